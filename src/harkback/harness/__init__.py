@@ -1,0 +1,1 @@
+"""What is particular to each client: payloads, settings and history."""

@@ -1,0 +1,1 @@
+"""`harkback-hook`: a tiny client, and the process that answers it."""

@@ -1,0 +1,1 @@
+"""Policy, as pure functions of a record and a time."""

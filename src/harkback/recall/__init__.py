@@ -1,0 +1,1 @@
+"""Finding the memories that bear on a prompt, and writing them as a block."""

@@ -1,0 +1,1 @@
+"""Plain, immutable records. Times are seconds since the Unix epoch."""

@@ -1,0 +1,139 @@
+"""A memory, and the states that it passes through."""
+
+import base64
+import hashlib
+import math
+import unicodedata
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Role = Literal["user", "assistant"]
+Source = Literal["harness", "import", "tool", "api"]
+State = Literal["live", "buried", "erased"]
+
+ROLES: tuple[Role, ...] = get_args(Role)
+VALID_OUTCOMES = frozenset({"acted", "used", "dismissed", "deferred", "contradicted"})
+EPISODIC = "episodic"
+SEMANTIC = "semantic"
+DAY = 86_400.0
+
+
+@dataclass(frozen=True, slots=True)
+class Cycle:
+    """A recurring rise in strength. `period` and `phase` are in seconds; the peaks are at `phase`."""
+
+    period: float
+    amplitude: float = 1.0
+    phase: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (0 < self.period < math.inf and 0 <= self.amplitude < math.inf and math.isfinite(self.phase)):
+            raise ValueError("a cycle needs a positive period, an amplitude of 0 or more and a finite phase")
+
+
+@dataclass(frozen=True, slots=True)
+class Occurrence:
+    """One turn in which a text was said."""
+
+    receipt: str  # equal for every delivery of the same turn
+    at: float
+    session_id: str | None = None
+    turn_id: str | None = None
+    position: int = 0
+    imported: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Memory:
+    """One passage of what someone said. Session, turn and position are those of its first occurrence."""
+
+    key: str
+    agent_id: str
+    content: str
+    role: Role
+    created_at: float
+    decay_clock: float
+    session_id: str | None = None
+    turn_id: str | None = None
+    position: int = 0  # of its turn in the session
+    part: int = 0  # of this passage in its turn
+    occurrences: tuple[Occurrence, ...] = ()  # oldest first
+    source: Source = "api"
+    author: str = ""
+    importance: float = 0.5
+    tier: str = EPISODIC
+    pinned: bool = False
+    tags: tuple[str, ...] = ()
+    confidence: float = 0.5
+    evidence_count: int = 0
+    dismissal_count: int = 0
+    access_count: int = 0
+    last_accessed: float | None = None
+    decay_rate: float | None = None
+    cycle: Cycle | None = None
+    rules: tuple[str, ...] = ()  # its sentences that are standing instructions in force
+    superseded_by: str | None = None
+    amended_by: str | None = None  # a later memory changes part of this one, or may
+    replaces: tuple[str, ...] = ()  # the memories that this one supersedes or amends
+
+    @property
+    def said_at(self) -> float:
+        """When it was last said."""
+        return self.occurrences[-1].at if self.occurrences else self.created_at
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tombstone:
+    """Why and when a memory was forgotten, and how it stood then."""
+
+    key: str
+    fingerprint: str
+    tier: str
+    importance_at_death: float
+    confidence_at_death: float
+    evidence_count: int
+    dismissal_count: int
+    tombstoned_at: float
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """All that a store holds under one key.
+
+    Live: a memory. Buried: a memory and its tombstone. Erased: neither, which keeps an import from
+    bringing the text back.
+    """
+
+    key: str
+    memory: Memory | None = None
+    tombstone: Tombstone | None = None
+    burials: int = 0
+    restored_at: float | None = None
+    revision: int = 0  # set by the store; 0 for an entry that it does not hold yet
+
+    @property
+    def state(self) -> State:
+        if self.memory is None:
+            return "erased"
+        return "buried" if self.tombstone else "live"
+
+    @property
+    def live(self) -> Memory | None:
+        return None if self.tombstone else self.memory
+
+
+def digest(*parts: object, length: int = 16) -> str:
+    """A short, stable name for these values."""
+    hashed = hashlib.blake2b("\0".join(map(str, parts)).encode(errors="surrogatepass"), digest_size=20)
+    return base64.b32encode(hashed.digest()).decode().lower()[:length]
+
+
+def fingerprint(content: str) -> str:
+    """Equal for texts that differ only in white space or Unicode composition."""
+    return digest(" ".join(unicodedata.normalize("NFC", content).split()))
+
+
+def key_of(role: Role, content: str) -> str:
+    """Derived from the text, so that writers that never meet agree on it. Part of the stored format."""
+    return digest(role, fingerprint(content), length=10)

@@ -1,0 +1,38 @@
+"""What is remembered about a conversation in progress. It holds keys, never text."""
+
+from dataclasses import dataclass
+
+from harkback.records.memory import DAY, Memory
+
+SESSION_TTL = 30 * DAY  # since its last write
+
+
+@dataclass(frozen=True, slots=True)
+class PendingTurn:
+    """The memories injected for one prompt, waiting for their outcome."""
+
+    turn_id: str | None
+    staged_at: float
+    keys: tuple[str, ...] = ()
+    event_id: str | None = None
+    # Hashes of the terms that the prompt shares with those memories: a reply that repeats them proves nothing.
+    prompt_terms: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    id: str
+    given: tuple[str, ...] = ()  # injected since the last reset
+    pending: tuple[PendingTurn, ...] = ()  # oldest first
+    recent: tuple[PendingTurn, ...] = ()  # the last turns staged, claimed or not, oldest first
+    position: int = 0  # of the next turn
+    reset_at: tuple[float, int] = (0.0, 0)  # time and position
+    revision: int = 0  # set by the store
+    damaged: int = 0  # set by the store: how many parts it could not read
+
+    def said(self, memory: Memory) -> bool:
+        """Whether the model can still see this text in the conversation itself."""
+        return any(
+            turn.session_id == self.id and (turn.at, turn.position) >= self.reset_at
+            for turn in memory.occurrences
+        )

@@ -1,0 +1,1 @@
+"""The one core that every hook, tool, command and page goes through."""

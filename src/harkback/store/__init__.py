@@ -1,0 +1,1 @@
+"""Where the truth is kept. A store holds no policy."""

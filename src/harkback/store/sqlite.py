@@ -1,0 +1,211 @@
+"""The embedded store."""
+
+import json
+import secrets
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from harkback.errors import ConflictError
+from harkback.records.events import AssemblyEvent
+from harkback.records.memory import Entry
+from harkback.records.session import SESSION_TTL, Session
+from harkback.store import codec
+from harkback.store.protocol import LOG_LENGTH, Batch, Changes, Cursor, Health, Page, Tally
+from harkback.store.sqlite_file import SqliteFile
+
+_AMONG = "key IN (SELECT value FROM json_each(?))"
+
+
+class SqliteStore:
+    def __init__(self, path: Path) -> None:
+        self._file = SqliteFile(path)
+
+    def read(self, agent: str, keys: Collection[str]) -> dict[str, Entry]:
+        entries = self._entries(f"AND {_AMONG}", agent, json.dumps(list(keys)))
+        return {entry.key: entry for entry in entries}
+
+    def write(self, agent: str, batch: Batch) -> None:
+        changes_entries = bool(batch.entries or batch.removals)
+        with self._file.writing(durable=changes_entries) as db:
+            if changes_entries:
+                _write_entries(db, agent, batch, self.head(agent).sequence + 1)
+            if batch.session:
+                _write_session(db, agent, batch.session, batch.now)
+            for event in batch.events:
+                _write_event(db, agent, event, batch.now)
+            db.executemany(
+                "INSERT INTO counters VALUES (?, 'count', ?, ?)"
+                " ON CONFLICT DO UPDATE SET value = value + excluded.value",
+                [(agent, *count) for count in batch.counts.items()],
+            )
+            db.executemany(
+                "REPLACE INTO counters VALUES (?, 'success', ?, ?)",
+                [(agent, *success) for success in batch.successes.items()],
+            )
+
+    def scan(self, agent: str, after: str, limit: int, model: str | None = None) -> Page:
+        entries = self._entries("AND key > ? ORDER BY key LIMIT ?", agent, after, limit)
+        vectors = self.vectors(agent, model, [entry.key for entry in entries]) if model else {}
+        return Page(entries, vectors, entries[-1].key if len(entries) == limit else None)
+
+    def head(self, agent: str) -> Cursor:
+        rows = self._rows(
+            "SELECT sequence, stamp FROM changes WHERE agent = ? ORDER BY sequence DESC LIMIT 1", agent
+        )
+        return Cursor(*rows[0]) if rows else Cursor()
+
+    def changes(
+        self,
+        agent: str,
+        cursor: Cursor,
+        limit: int,
+        model: str | None = None,
+        session: tuple[str, float] | None = None,
+    ) -> Changes:
+        with self._file.reading() as db:
+            found = self.session(agent, *session) if session else None
+            reached, keys = _log_after(db, agent, cursor, limit)
+            if not keys:
+                return Changes(reached, session=found)
+            entries = self.read(agent, keys)
+            return Changes(
+                reached,
+                [entries[key] for key in keys if key in entries],
+                [key for key in keys if key not in entries],
+                self.vectors(agent, model, keys) if model else {},
+                more=reached != self.head(agent),
+                session=found,
+            )
+
+    def session(self, agent: str, session_id: str, now: float) -> Session:
+        rows = self._rows(
+            "SELECT data, revision FROM sessions WHERE (agent, id) = (?, ?) AND expires_at > ?",
+            *(agent, session_id, now),
+        )
+        return codec.decode_session(session_id, *rows[0]) if rows else Session(session_id)
+
+    def buried(self, agent: str, limit: int | None, oldest_first: bool = False) -> list[Entry]:
+        order = "ASC" if oldest_first else "DESC"
+        return self._entries(
+            f"AND buried_at IS NOT NULL ORDER BY buried_at {order}, key {order} LIMIT ?",
+            *(agent, -1 if limit is None else limit),
+        )
+
+    def vectors(self, agent: str, model: str, keys: Collection[str]) -> dict[str, bytes]:
+        query = f"SELECT key, vector FROM vectors WHERE agent = ? AND model = ? AND {_AMONG}"
+        return dict(self._rows(query, agent, model, json.dumps(list(keys))))
+
+    def put_vectors(self, agent: str, model: str, vectors: Mapping[str, bytes]) -> None:
+        with self._file.writing(durable=False) as db:
+            db.executemany(
+                "REPLACE INTO vectors SELECT agent, key, ?, ? FROM entries"
+                " WHERE (agent, key) = (?, ?) AND state != 'erased'",
+                [(model, vector, agent, key) for key, vector in vectors.items()],
+            )
+
+    def event(self, agent: str, event_id: str, now: float) -> AssemblyEvent | None:
+        return next(iter(self._events("AND id = ?", agent, now, event_id)), None)
+
+    def events(self, agent: str, now: float, since: float, limit: int | None) -> list[AssemblyEvent]:
+        return self._events(
+            "AND ts >= ? ORDER BY ts DESC, rowid DESC LIMIT ?",
+            *(agent, now, since, -1 if limit is None else limit),
+        )
+
+    def tally(self, agent: str) -> Tally:
+        kinds: dict[str, dict[str, Any]] = {"state": {}, "count": {}, "success": {}}
+        for kind, name, value in self._rows("SELECT kind, name, value FROM counters WHERE agent = ?", agent):
+            kinds[kind][name] = value
+        states = kinds["state"]
+        return Tally(states.get("live", 0), states.get("buried", 0), kinds["count"], kinds["success"])
+
+    def agents(self) -> list[str]:
+        query = "SELECT DISTINCT agent FROM counters WHERE kind = 'state' AND value > 0 ORDER BY agent"
+        return [agent for (agent,) in self._rows(query)]
+
+    def scrub(self, agent: str) -> None:
+        with self._file.connection() as db:
+            # secure_delete misses the copies that rebalancing a page leaves in its unused middle.
+            db.execute("VACUUM")
+            db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+
+    def health(self) -> Health:
+        with self._file.writing(durable=False):  # fails on a locked or read-only file
+            return Health(f"SQLite {apsw.sqlite_lib_version()}")
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        with self._file.connection() as db:
+            return db.execute(query, values).fetchall()
+
+    def _entries(self, condition: str, *values: Any) -> list[Entry]:
+        rows = self._rows(f"SELECT data, revision FROM entries WHERE agent = ? {condition}", *values)
+        return [codec.decode_entry(*row) for row in rows]
+
+    def _events(self, condition: str, *values: Any) -> list[AssemblyEvent]:
+        query = f"SELECT data, revision FROM events WHERE agent = ? AND expires_at > ? {condition}"
+        return [codec.decode_event(*row) for row in self._rows(query, *values)]
+
+
+def _log_after(db: apsw.Connection, agent: str, cursor: Cursor, limit: int) -> tuple[Cursor | None, list[str]]:
+    query = "SELECT sequence, stamp, keys FROM changes WHERE agent = ? AND sequence >= ? ORDER BY sequence"
+    lines: list[Any] = db.execute(f"{query} LIMIT ?", (agent, cursor.sequence, limit + 1)).fetchall()
+    if cursor == Cursor():
+        if lines and lines[0][0] != 1:
+            return None, []
+    elif not lines or lines.pop(0)[:2] != cursor:
+        return None, []
+    keys: dict[str, None] = {}
+    for sequence, stamp, written in lines:
+        cursor = Cursor(sequence, stamp)
+        keys |= dict.fromkeys(json.loads(written))
+        if len(keys) >= limit:
+            break
+    return cursor, list(keys)
+
+
+def _expect(db: apsw.Connection, table: str, column: str, agent: str, name: str, revision: int) -> None:
+    held = db.execute(f"SELECT revision FROM {table} WHERE (agent, {column}) = (?, ?)", (agent, name)).get
+    if (held or 0) != revision:
+        raise ConflictError(f"a record in {table} changed meanwhile")
+
+
+def _write_entries(db: apsw.Connection, agent: str, batch: Batch, sequence: int) -> None:
+    for entry in batch.entries.values():
+        _expect(db, "entries", "key", agent, entry.key, entry.revision)
+        buried_at = entry.tombstone.tombstoned_at if entry.tombstone else None
+        db.execute(
+            "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+            " ON CONFLICT DO UPDATE SET (state, buried_at, revision, data) = (?3, ?4, ?5, ?6)",
+            (agent, entry.key, entry.state, buried_at, sequence, codec.encode(entry)),
+        )
+    for entry in batch.removals:
+        _expect(db, "entries", "key", agent, entry.key, entry.revision)
+        db.execute("DELETE FROM entries WHERE (agent, key) = (?, ?)", (agent, entry.key))
+    keys = json.dumps([*batch.entries, *(entry.key for entry in batch.removals)])
+    db.execute("INSERT INTO changes VALUES (?, ?, ?, ?)", (agent, sequence, secrets.token_hex(6), keys))
+    db.execute("DELETE FROM changes WHERE agent = ? AND sequence <= ?", (agent, sequence - LOG_LENGTH))
+
+
+def _write_session(db: apsw.Connection, agent: str, session: Session, now: float) -> None:
+    db.execute("DELETE FROM sessions WHERE agent = ? AND expires_at <= ?", (agent, now))
+    _expect(db, "sessions", "id", agent, session.id, session.revision)
+    db.execute(
+        "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)",
+        (agent, session.id, now + SESSION_TTL, session.revision + 1, codec.encode(session)),
+    )
+
+
+def _write_event(db: apsw.Connection, agent: str, event: AssemblyEvent, now: float) -> None:
+    db.execute("DELETE FROM events WHERE agent = ? AND expires_at <= ?", (agent, now))
+    _expect(db, "events", "id", agent, event.event_id, event.revision)
+    db.execute(
+        "INSERT INTO events VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+        " ON CONFLICT DO UPDATE SET (expires_at, revision, data) = (?4, ?5, ?6)",
+        (agent, event.event_id, event.ts, event.expires_at, event.revision + 1, codec.encode(event)),
+    )

@@ -1,0 +1,1 @@
+"""Moving memories between projects, stores and files."""
