@@ -1,0 +1,1 @@
+"""Measurements of Harkback. See docs/benchmarks.md."""
