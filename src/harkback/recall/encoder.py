@@ -1,0 +1,93 @@
+"""Turning a text into a vector with a sentence encoder on ONNX Runtime."""
+
+import threading
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harkback.errors import HarkbackError
+from harkback.recall.model_files import ModelFiles, download_model, find_model
+
+MOST_TOKENS = 160
+MOST_CHARACTERS = 2_000
+
+_encoders: dict[ModelFiles, "Encoder"] = {}
+_problems: dict[str, HarkbackError] = {}
+_lock = threading.Lock()
+
+
+class Encoder:
+    """Thread-safe. Texts go in one at a time: in a quantised network, a batch changes each one's vector."""
+
+    def __init__(self, name: str, files: ModelFiles) -> None:
+        import onnxruntime
+        import tokenizers
+
+        self.name = name
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a pool spins while idle, and gains little on short texts
+        options.log_severity_level = 4
+        try:
+            self._tokenizer = tokenizers.Tokenizer.from_file(str(files.tokenizer)).compile()
+            self._truncation = tokenizers.Truncation(MOST_TOKENS)
+            self._network = onnxruntime.InferenceSession(files.network, options, ["CPUExecutionProvider"])
+            self._inputs = [node.name for node in self._network.get_inputs()]
+            self.dimensions = len(self.vector(""))
+        except Exception as error:  # both libraries raise classes that derive from Exception alone
+            raise HarkbackError(
+                f"the model {name} could not be loaded ({type(error).__name__})",
+                fix=f"Replace or delete {files.tokenizer.parent}, then run `harkback reindex`.",
+            ) from error
+
+    def encode(self, text: str) -> bytes:
+        """A passage's vector as it is stored: one signed byte per dimension."""
+        return quantised(self.vector(text)).tobytes()
+
+    def vector(self, text: str) -> NDArray[np.float32]:
+        """The mean of the text's token vectors, at unit length."""
+        text = text[:MOST_CHARACTERS].encode(errors="replace").decode()
+        ids = np.array(
+            [self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], np.int64
+        )
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._network.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        mean: NDArray[np.float32] = np.atleast_2d(output).mean(axis=0, dtype=np.float32)
+        return mean / max(float(np.linalg.norm(mean)), 1e-9)
+
+
+def quantised(vector: NDArray[np.floating]) -> NDArray[np.int8]:
+    """Keeps the direction, not the length."""
+    return np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9))).astype(np.int8)
+
+
+def fetch_model(name: str) -> None:
+    """Download the model unless it is here already."""
+    if find_model(name) is None:
+        download_model(name)
+
+
+def load_encoder(name: str, *, download: bool) -> Encoder | None:
+    """One encoder per model and process. None if there is none: `model_problem` then says why.
+
+    A download or a load that has failed is not tried again in this process, but a missing model that
+    another process fetches is picked up.
+    """
+    files = find_model(name)
+    if files in _encoders:
+        return _encoders[files]
+    if files is None and (name in _problems or not download):
+        return None
+    try:
+        files = files or download_model(name)
+        with _lock:
+            if files not in _encoders:
+                _encoders[files] = Encoder(name, files)
+    except HarkbackError as error:
+        _problems[name] = error
+        return None
+    return _encoders[files]
+
+
+def model_problem(name: str) -> str:
+    """Why `load_encoder` gave None."""
+    return str(_problems.get(name, f"the model {name} has not been downloaded"))
