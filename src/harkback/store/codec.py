@@ -1,16 +1,17 @@
 """Records as JSON. A missing field takes its default, so one can be added without a migration."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import msgspec
 
-from harkback.errors import StoreError
 from harkback.records.events import AssemblyEvent
 from harkback.records.memory import Entry
 from harkback.records.session import PendingTurn, Session
 
 T = TypeVar("T")
+Row = tuple[str, bytes | str, int]  # key or id, JSON, revision
 
 _entries = msgspec.json.Decoder(Entry)
 _events = msgspec.json.Decoder(AssemblyEvent)
@@ -28,43 +29,57 @@ class _Salvage:
     reset_at: tuple[float, int] = (0.0, 0)
 
 
+_salvage = msgspec.json.Decoder(_Salvage)
+
+
 def encode(record: Entry | Session | AssemblyEvent) -> bytes:
     return msgspec.json.encode(record)
 
 
-def decode_entry(data: bytes | str, revision: int) -> Entry:
-    entry = _decode(_entries, data)
-    return Entry(entry.key, entry.memory, entry.tombstone, entry.burials, entry.restored_at, revision)
+class Reader:
+    """Leaves out a record that it cannot decode, so that the rest stay usable, and reports it once."""
 
+    def __init__(self, on_damage: Callable[[str], None] | None) -> None:
+        self._on_damage = on_damage
+        self._reported: set[str] = set()
 
-def decode_event(data: bytes | str, revision: int) -> AssemblyEvent:
-    return replace(_decode(_events, data), revision=revision)
+    def entries(self, rows: Iterable[Row]) -> list[Entry]:
+        entries = []
+        for key, data, revision in rows:
+            if (it := _decode(_entries, data)) and it.key == key:
+                entries.append(Entry(key, it.memory, it.tombstone, it.burials, it.restored_at, revision))
+            else:
+                self._report(f"memory {key}")
+        return entries
+
+    def events(self, rows: Iterable[Row]) -> list[AssemblyEvent]:
+        events = []
+        for event_id, data, revision in rows:
+            if event := _decode(_events, data):
+                events.append(replace(event, revision=revision))
+            else:
+                self._report(f"event {event_id}")
+        return events
+
+    def _report(self, record: str) -> None:
+        if self._on_damage and record not in self._reported:
+            self._reported.add(record)
+            self._on_damage(f"{record} is damaged in the store and was skipped")
 
 
 def decode_session(session_id: str, data: bytes | str, revision: int) -> Session:
     """Keeps what can be read: damage here must not stop recall."""
-    try:
-        return replace(_sessions.decode(data), revision=revision, damaged=0)
-    except (msgspec.DecodeError, UnicodeError):
-        pass
-    try:
-        rest = msgspec.json.decode(data, type=_Salvage)
-    except (msgspec.DecodeError, UnicodeError):
+    if session := _decode(_sessions, data):
+        return replace(session, revision=revision, damaged=0)
+    if not (rest := _decode(_salvage, data)):
         return Session(session_id, revision=revision, damaged=1)
-    turns = tuple(turn for raw in rest.pending if (turn := _readable_turn(raw)))
+    turns = tuple(turn for raw in rest.pending if (turn := _decode(_turns, bytes(raw))))
     lost = max(1, len(rest.pending) - len(turns))
     return Session(session_id, rest.given, turns, turns, rest.position, rest.reset_at, revision, lost)
 
 
-def _readable_turn(raw: msgspec.Raw) -> PendingTurn | None:
-    try:
-        return _turns.decode(raw)
-    except msgspec.DecodeError:
-        return None
-
-
-def _decode(decoder: "msgspec.json.Decoder[T]", data: bytes | str) -> T:
+def _decode(decoder: "msgspec.json.Decoder[T]", data: bytes | str) -> T | None:
     try:
         return decoder.decode(data)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise StoreError("a stored record is damaged", fix="Restore the store from a backup.") from error
+    except (msgspec.DecodeError, UnicodeError):
+        return None

@@ -1,14 +1,16 @@
 """From a URL to its store."""
 
+from collections.abc import Callable
+
 from harkback.errors import ConfigError
 from harkback.store.protocol import Store
 from harkback.urls import sqlite_path
 
 
-def open_store(url: str) -> Store:
-    """Does not connect yet."""
+def open_store(url: str, on_damage: Callable[[str], None] | None = None) -> Store:
+    """Does not connect yet. `on_damage` is told of each unreadable record, and must not use the store."""
     if path := sqlite_path(url):
         from harkback.store.sqlite import SqliteStore
 
-        return SqliteStore(path)
+        return SqliteStore(path, on_damage)
     raise ConfigError("only sqlite:/// URLs are supported")

@@ -87,7 +87,11 @@ class Health:
 
 
 class Store(Protocol):
-    """Thread-safe. Connects on first use and again after a failure, which it raises as `StoreError`."""
+    """Thread-safe. Connects on first use and again after a failure, which it raises as `StoreError`.
+
+    A write that raises `StoreError` may still have been applied, whole. An entry that cannot be decoded
+    counts as absent: reads skip it, and a new one may take its place.
+    """
 
     def read(self, agent: str, keys: Collection[str]) -> dict[str, Entry]:
         """The entries, in any state, that exist among these keys."""

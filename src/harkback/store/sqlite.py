@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +12,18 @@ from harkback.errors import ConflictError
 from harkback.records.events import AssemblyEvent
 from harkback.records.memory import Entry
 from harkback.records.session import SESSION_TTL, Session
-from harkback.store import codec
-from harkback.store.protocol import LOG_LENGTH, Batch, Changes, Cursor, Health, Page, Tally
+from harkback.store import codec, protocol
+from harkback.store.protocol import Batch, Changes, Cursor, Health, Page, Tally
 from harkback.store.sqlite_file import SqliteFile
 
+_ENTRIES = "SELECT key, CAST(data AS BLOB), revision FROM entries WHERE agent = ?"
 _AMONG = "key IN (SELECT value FROM json_each(?))"
 
 
 class SqliteStore:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, on_damage: Callable[[str], None] | None = None) -> None:
         self._file = SqliteFile(path)
+        self._reader = codec.Reader(on_damage)
 
     def read(self, agent: str, keys: Collection[str]) -> dict[str, Entry]:
         entries = self._entries(f"AND {_AMONG}", agent, json.dumps(list(keys)))
@@ -30,12 +32,15 @@ class SqliteStore:
     def write(self, agent: str, batch: Batch) -> None:
         changes_entries = bool(batch.entries or batch.removals)
         with self._file.writing(durable=changes_entries) as db:
+            db.execute("DELETE FROM events WHERE agent = ? AND expires_at <= ?", (agent, batch.now))
             if changes_entries:
+                for entry in (*batch.entries.values(), *batch.removals):
+                    self._expect_entry(agent, entry)
                 _write_entries(db, agent, batch, self.head(agent).sequence + 1)
             if batch.session:
                 _write_session(db, agent, batch.session, batch.now)
             for event in batch.events:
-                _write_event(db, agent, event, batch.now)
+                _write_event(db, agent, event)
             db.executemany(
                 "INSERT INTO counters VALUES (?, 'count', ?, ?)"
                 " ON CONFLICT DO UPDATE SET value = value + excluded.value",
@@ -47,9 +52,10 @@ class SqliteStore:
             )
 
     def scan(self, agent: str, after: str, limit: int, model: str | None = None) -> Page:
-        entries = self._entries("AND key > ? ORDER BY key LIMIT ?", agent, after, limit)
+        rows = self._rows(f"{_ENTRIES} AND key > ? ORDER BY key LIMIT ?", agent, after, limit)
+        entries = self._reader.entries(rows)
         vectors = self.vectors(agent, model, [entry.key for entry in entries]) if model else {}
-        return Page(entries, vectors, entries[-1].key if len(entries) == limit else None)
+        return Page(entries, vectors, rows[-1][0] if len(rows) == limit else None)
 
     def head(self, agent: str) -> Cursor:
         rows = self._rows(
@@ -82,7 +88,7 @@ class SqliteStore:
 
     def session(self, agent: str, session_id: str, now: float) -> Session:
         rows = self._rows(
-            "SELECT data, revision FROM sessions WHERE (agent, id) = (?, ?) AND expires_at > ?",
+            "SELECT CAST(data AS BLOB), revision FROM sessions WHERE (agent, id) = (?, ?) AND expires_at > ?",
             *(agent, session_id, now),
         )
         return codec.decode_session(session_id, *rows[0]) if rows else Session(session_id)
@@ -133,8 +139,11 @@ class SqliteStore:
             db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
     def health(self) -> Health:
-        with self._file.writing(durable=False):  # fails on a locked or read-only file
-            return Health(f"SQLite {apsw.sqlite_lib_version()}")
+        with self._file.writing(durable=False) as db:
+            for table in ("entries", "vectors", "changes", "sessions", "events"):
+                # Changes nothing, yet fails if the file is read-only or the table cannot be reached.
+                db.execute(f"DELETE FROM {table} WHERE rowid = 0")
+        return Health(f"SQLite {apsw.sqlite_lib_version()}")
 
     def close(self) -> None:
         self._file.close()
@@ -144,15 +153,23 @@ class SqliteStore:
             return db.execute(query, values).fetchall()
 
     def _entries(self, condition: str, *values: Any) -> list[Entry]:
-        rows = self._rows(f"SELECT data, revision FROM entries WHERE agent = ? {condition}", *values)
-        return [codec.decode_entry(*row) for row in rows]
+        return self._reader.entries(self._rows(f"{_ENTRIES} {condition}", *values))
 
     def _events(self, condition: str, *values: Any) -> list[AssemblyEvent]:
-        query = f"SELECT data, revision FROM events WHERE agent = ? AND expires_at > ? {condition}"
-        return [codec.decode_event(*row) for row in self._rows(query, *values)]
+        # The plus keeps the planner off the expiry index, which would mean sorting every event.
+        query = "SELECT id, CAST(data AS BLOB), revision FROM events WHERE agent = ? AND +expires_at > ?"
+        return self._reader.events(self._rows(f"{query} {condition}", *values))
+
+    def _expect_entry(self, agent: str, entry: Entry) -> None:
+        rows = self._rows(f"{_ENTRIES} AND key = ?", agent, entry.key)
+        held = rows[0][2] if rows else 0
+        if held != entry.revision and (entry.revision or self._reader.entries(rows)):
+            raise ConflictError("an entry changed meanwhile")
 
 
-def _log_after(db: apsw.Connection, agent: str, cursor: Cursor, limit: int) -> tuple[Cursor | None, list[str]]:
+def _log_after(
+    db: apsw.Connection, agent: str, cursor: Cursor, limit: int
+) -> tuple[Cursor | None, list[str]]:
     query = "SELECT sequence, stamp, keys FROM changes WHERE agent = ? AND sequence >= ? ORDER BY sequence"
     lines: list[Any] = db.execute(f"{query} LIMIT ?", (agent, cursor.sequence, limit + 1)).fetchall()
     if cursor == Cursor():
@@ -169,15 +186,14 @@ def _log_after(db: apsw.Connection, agent: str, cursor: Cursor, limit: int) -> t
     return cursor, list(keys)
 
 
-def _expect(db: apsw.Connection, table: str, column: str, agent: str, name: str, revision: int) -> None:
-    held = db.execute(f"SELECT revision FROM {table} WHERE (agent, {column}) = (?, ?)", (agent, name)).get
+def _expect(db: apsw.Connection, table: str, agent: str, name: str, revision: int) -> None:
+    held = db.execute(f"SELECT revision FROM {table} WHERE (agent, id) = (?, ?)", (agent, name)).get
     if (held or 0) != revision:
         raise ConflictError(f"a record in {table} changed meanwhile")
 
 
 def _write_entries(db: apsw.Connection, agent: str, batch: Batch, sequence: int) -> None:
     for entry in batch.entries.values():
-        _expect(db, "entries", "key", agent, entry.key, entry.revision)
         buried_at = entry.tombstone.tombstoned_at if entry.tombstone else None
         db.execute(
             "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
@@ -185,25 +201,25 @@ def _write_entries(db: apsw.Connection, agent: str, batch: Batch, sequence: int)
             (agent, entry.key, entry.state, buried_at, sequence, codec.encode(entry)),
         )
     for entry in batch.removals:
-        _expect(db, "entries", "key", agent, entry.key, entry.revision)
         db.execute("DELETE FROM entries WHERE (agent, key) = (?, ?)", (agent, entry.key))
     keys = json.dumps([*batch.entries, *(entry.key for entry in batch.removals)])
     db.execute("INSERT INTO changes VALUES (?, ?, ?, ?)", (agent, sequence, secrets.token_hex(6), keys))
-    db.execute("DELETE FROM changes WHERE agent = ? AND sequence <= ?", (agent, sequence - LOG_LENGTH))
+    db.execute(
+        "DELETE FROM changes WHERE agent = ? AND sequence <= ?", (agent, sequence - protocol.LOG_LENGTH)
+    )
 
 
 def _write_session(db: apsw.Connection, agent: str, session: Session, now: float) -> None:
     db.execute("DELETE FROM sessions WHERE agent = ? AND expires_at <= ?", (agent, now))
-    _expect(db, "sessions", "id", agent, session.id, session.revision)
+    _expect(db, "sessions", agent, session.id, session.revision)
     db.execute(
         "REPLACE INTO sessions VALUES (?, ?, ?, ?, ?)",
         (agent, session.id, now + SESSION_TTL, session.revision + 1, codec.encode(session)),
     )
 
 
-def _write_event(db: apsw.Connection, agent: str, event: AssemblyEvent, now: float) -> None:
-    db.execute("DELETE FROM events WHERE agent = ? AND expires_at <= ?", (agent, now))
-    _expect(db, "events", "id", agent, event.event_id, event.revision)
+def _write_event(db: apsw.Connection, agent: str, event: AssemblyEvent) -> None:
+    _expect(db, "events", agent, event.event_id, event.revision)
     db.execute(
         "INSERT INTO events VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
         " ON CONFLICT DO UPDATE SET (expires_at, revision, data) = (?4, ?5, ?6)",

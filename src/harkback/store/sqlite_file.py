@@ -4,7 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import apsw
@@ -17,6 +17,7 @@ POLL_SECONDS = 0.001
 
 _CORRUPT = ("is corrupt", "Move the file aside, then restore a backup or start afresh.")
 _UNWRITABLE = ("cannot be written", "Check the owner and permissions of the file and its folder.")
+_OTHER = ("cannot be used", "Check its path, and that its disk works and has free space.")
 _EXPLANATIONS: dict[type[Exception], tuple[str, str]] = {
     apsw.BusyError: ("is locked", "Close the program that holds it open."),
     apsw.CorruptError: _CORRUPT,
@@ -41,8 +42,9 @@ class SqliteFile:
             try:
                 yield self._connect()
             except (apsw.Error, OSError) as error:
-                self.close()
-                problem, fix = _EXPLANATIONS.get(type(error), ("failed", "Check the file and its disk."))
+                if self._db and not self._db.in_transaction:
+                    self.close()  # start afresh, in case the file has been mended by then
+                problem, fix = _EXPLANATIONS.get(type(error), _OTHER)
                 raise StoreError(f"the store {self.path} {problem} ({error})", fix=fix) from error
 
     @contextmanager
@@ -68,12 +70,12 @@ class SqliteFile:
                 self._db = None
 
     def _connect(self) -> apsw.Connection:
-        if self._db and not (self.path.exists() and self.path.stat().st_ino == self._inode):
-            self.close()  # deleted or replaced: writes to the old file would be lost
+        if self._db and not self._db.in_transaction and not self._same_file():
+            # Deleted or replaced. Empty the old file's journal, or SQLite would apply it to the new one.
+            self._db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+            self.close()
         if self._db is None:
-            if not self.path.exists():
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                os.close(os.open(self.path, os.O_CREAT | os.O_RDONLY, 0o600))
+            _create_if_absent(self.path)
             self._inode = self.path.stat().st_ino
             db = apsw.Connection(str(self.path))
             try:
@@ -83,6 +85,22 @@ class SqliteFile:
                 raise
             self._db = db
         return self._db
+
+    def _same_file(self) -> bool:
+        try:
+            return self.path.stat().st_ino == self._inode
+        except FileNotFoundError:
+            return False
+
+
+def _create_if_absent(path: Path) -> None:
+    wal_index = Path(f"{path}-shm")
+    if wal_index.exists() and not path.exists():
+        wal_index.unlink(missing_ok=True)  # of a deleted file that some process may still have open
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Exclusive, since closing a file that another thread has opened would drop that thread's locks.
+    with suppress(FileExistsError):
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
 
 
 def _prepare(db: apsw.Connection) -> None:

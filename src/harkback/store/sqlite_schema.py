@@ -36,6 +36,7 @@ MIGRATIONS = (
         UNIQUE (agent, id)
     );
     CREATE INDEX events_expiry ON events (agent, expires_at);
+    CREATE INDEX events_time ON events (agent, ts);
 
     CREATE TABLE counters (
         agent TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, value NOT NULL,
