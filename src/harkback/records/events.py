@@ -1,6 +1,32 @@
 """What telemetry keeps about one injection or silence."""
 
 from dataclasses import dataclass, field
+from typing import Literal, NotRequired, TypedDict
+
+Capture = Literal["ids", "content"]
+Origin = Literal["reported", "inferred"]
+
+
+class Injection(TypedDict):
+    """One memory in a block, as it stood then."""
+
+    key: str
+    rank: int  # from 0
+    score: float  # the one that ranked it, from 0 to 1
+    source: str  # "query", "rule" or "push"
+    confidence: float
+    signals: dict[str, float]
+    content: NotRequired[str]  # only with capture="content"
+
+
+class Outcome(TypedDict):
+    """How an injected memory fared."""
+
+    key: str
+    outcome: str
+    at: float
+    origin: Origin
+    applied: bool  # whether it acted on the memory, or was only noted
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -9,6 +35,22 @@ class AssemblyEvent:
     agent_id: str
     ts: float
     expires_at: float
-    injected: list[dict[str, object]] = field(default_factory=list)
-    outcomes: list[dict[str, object]] = field(default_factory=list)
+    model_name: str = "Memory"
+    retrieval_mode: str = ""
+    capture: Capture = "ids"
+    injected: list[Injection] = field(default_factory=list)
+    gate: float = 0.0  # how well the best candidate fitted, from 0 to 1
+    gate_threshold: float = 0.0
+    best_by_keywords: str | None = None
+    best_by_vectors: str | None = None
+    budget_tokens: int = 0  # as spent
+    budget_items: int = 0
+    latency_ms: float = 0.0
+    overhead_ms: float = 0.0
+    query_text: str | None = None  # only with capture="content"
+    outcomes: list[Outcome] = field(default_factory=list)  # oldest first
     revision: int = 0  # set by the store
+
+    @property
+    def injected_keys(self) -> list[str]:
+        return [injection["key"] for injection in self.injected]

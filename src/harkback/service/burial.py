@@ -1,0 +1,117 @@
+"""Moving memories out of the live set, back into it, and out of existence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from harkback.learning.strength import strength
+from harkback.records.memory import Entry, Memory, Tombstone, fingerprint
+from harkback.service import truth
+from harkback.store.ledger import Ledger
+from harkback.store.protocol import Batch
+from harkback.telemetry.recording import without_text_of
+
+if TYPE_CHECKING:
+    from harkback.service.engine import Engine
+
+WRITE_SIZE = 200  # entries in one write: few enough that a prompt never waits long for the store
+
+
+def bury(
+    ledger: Ledger, batch: Batch, entry: Entry, reason: str, *, confidence_decay: bool = True
+) -> Tombstone:
+    """Add the burial of a live entry to the batch."""
+    entry = batch.entries.get(entry.key, entry)
+    if not (memory := entry.live):
+        raise ValueError(f"{entry.key} is not live")
+    tombstone = Tombstone(
+        key=memory.key,
+        fingerprint=fingerprint(memory.content),
+        tier=memory.tier,
+        importance_at_death=strength(memory, batch.now, confidence_decay=confidence_decay),
+        confidence_at_death=memory.confidence,
+        evidence_count=memory.evidence_count,
+        dismissal_count=memory.dismissal_count,
+        tombstoned_at=batch.now,
+        reason=reason,
+    )
+    batch.put(replace(entry, tombstone=tombstone, burials=entry.burials + 1))
+    truth.release(ledger, batch, memory)
+    return tombstone
+
+
+def restore(ledger: Ledger, batch: Batch, entry: Entry) -> Memory | None:
+    """Add the undoing of a burial to the batch. None if the entry is not buried."""
+    if not (entry.memory and entry.tombstone):
+        return None
+    batch.put(replace(entry, tombstone=None, burials=max(entry.burials - 1, 0), restored_at=batch.now))
+    truth.reapply(ledger, batch, entry.memory)
+    return batch.entries[entry.key].memory
+
+
+def purge(ledger: Ledger, entries: Iterable[Entry]) -> int:
+    """Destroy these buried entries, but for any that was restored or said again meanwhile."""
+    seen = {entry.key: entry.tombstone for entry in entries if entry.tombstone}
+
+    def remove(keys: list[str]) -> int:
+        def decide(batch: Batch) -> int:
+            batch.removals += [
+                entry for key, entry in ledger.read(keys).items() if entry.tombstone == seen[key]
+            ]
+            return len(batch.removals)
+
+        return ledger.transact(decide)
+
+    return sum(map(remove, in_writes(list(seen))))
+
+
+def trim(
+    ledger: Ledger, limit: int, just_buried: Collection[str] = (), pause: Callable[[], None] = lambda: None
+) -> None:
+    """Keep the newest `limit` tombstones."""
+    while (excess := min(ledger.tally().buried - max(limit, 0), WRITE_SIZE)) > 0:
+        oldest = ledger.store.buried(ledger.agent_id, excess, oldest_first=True)
+        if any(entry.key in just_buried for entry in oldest):
+            # The clock has not moved since an earlier burial, and only we know which came last.
+            everyone = ledger.store.buried(ledger.agent_id, None, oldest_first=True)
+            oldest = sorted(everyone, key=lambda entry: entry.key in just_buried)[:excess]
+        # If another process trimmed since the count, these are younger than the ones that had to go.
+        if not purge(ledger, oldest[: max(ledger.tally().buried - max(limit, 0), 0)]):
+            return
+        pause()
+
+
+def erase(engine: Engine, keys: Collection[str]) -> list[str]:
+    """Destroy these memories, live or buried, and every copy of their text. Returns the keys that had any."""
+    ledger = engine.ledger
+
+    def decide(batch: Batch) -> tuple[list[str], list[Memory]]:
+        entries = ledger.read(keys)
+        memories = [entry.memory for entry in entries.values() if entry.memory]
+        for memory in memories:
+            batch.put(Entry(memory.key, revision=entries[memory.key].revision))
+        for entry in entries.values():
+            if entry.live:
+                truth.release(ledger, batch, entry.live)
+        if memories:
+            for event in ledger.store.events(ledger.agent_id, batch.now, -math.inf, None):
+                if (cleaned := without_text_of(event, memories)) != event:
+                    batch.events.append(cleaned)
+            batch.succeed("forget_hard")
+        return list(entries), memories
+
+    marked, erased = ledger.transact(decide)
+    # Also for a marker that was there already, so that asking again finishes an interrupted scrub.
+    if marked:
+        for key in marked:
+            engine.spool.scrub(key)
+        engine.retriever.scrub()
+        ledger.store.scrub(ledger.agent_id)
+    return [memory.key for memory in erased]
+
+
+def in_writes(keys: list[str]) -> list[list[str]]:
+    return [keys[start : start + WRITE_SIZE] for start in range(0, len(keys), WRITE_SIZE)]
