@@ -15,6 +15,7 @@ class PendingTurn:
     staged_at: float
     keys: tuple[str, ...] = ()
     event_id: str | None = None
+    asked: str = ""  # a hash of the prompt, which tells a redelivery from a second prompt in one turn
     # Hashes of the terms that the prompt shares with those memories: a reply that repeats them proves nothing.
     prompt_terms: tuple[int, ...] = ()
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from harkback.records.memory import Cycle, Role, Source
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Prompt:
@@ -40,3 +42,27 @@ class Answer:
 
     block: str = ""  # for the model
     notice: str = ""  # for the user
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Turn:
+    """What one side said, screened and ready to store. The spool holds these."""
+
+    role: Role
+    source: Source
+    at: float
+    receipt: str  # equal for every delivery of the same turn
+    passages: tuple[str, ...] = ()
+    dropped: str | None = None  # why there are no passages
+    mutes_reply: bool = False
+    redactions: int = 0
+    author: str = ""
+    session_id: str | None = None
+    turn_id: str | None = None
+    position: int | None = None  # None: the next in its session
+    importance: float = 0.5
+    tags: tuple[str, ...] = ()
+    pinned: bool = False
+    rule: bool = False  # a standing instruction, whatever its wording
+    decay_rate: float | None = None
+    cycle: Cycle | None = None

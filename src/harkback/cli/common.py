@@ -1,0 +1,62 @@
+"""What the commands share: options, the service and printing."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated
+
+import msgspec
+import typer
+from rich.console import Console
+
+from harkback.config import MemoryConfig
+from harkback.errors import HarkbackError
+
+if TYPE_CHECKING:
+    from harkback.service.memory_service import StrictService
+
+AgentId = Annotated[
+    str | None, typer.Option("--agent-id", help="The project to work on. Default: the current folder's.")
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+# Stored text must stay text, so nothing in it is read as markup.
+out = Console(markup=False, emoji=False, highlight=False)
+
+
+@contextmanager
+def open_service(agent_id: str | None) -> Iterator["StrictService"]:
+    from harkback.service.memory_service import StrictService  # slow to import, and `--help` has no need
+
+    with StrictService(MemoryConfig(agent_id=agent_id)) as service:
+        yield service
+
+
+def print_json(value: object) -> None:
+    sys.stdout.write(json.dumps(msgspec.to_builtins(value, enc_hook=str), indent=2) + "\n")
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    out.print(plain(text), style=style, soft_wrap=True)
+
+
+def plain(text: str) -> str:
+    """Control characters are spelled out, so that they cannot drive the terminal."""
+    return "".join(char if _is_harmless(char) else ascii(char)[1:-1] for char in text.replace("\r\n", "\n"))
+
+
+def day(timestamp: float) -> str:
+    return datetime.fromtimestamp(timestamp, UTC).date().isoformat()
+
+
+def unknown_key(key: str) -> HarkbackError:
+    return HarkbackError(
+        f"this project has no memory with the key {key!r}", fix="`harkback list` shows the keys."
+    )
+
+
+def _is_harmless(char: str) -> bool:
+    joiners, spaces = "\u200c\u200d", "\n\t\u00a0\u3000"
+    return char.isprintable() or char in joiners + spaces

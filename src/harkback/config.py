@@ -1,0 +1,164 @@
+"""The settings, resolved."""
+
+import os
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+from harkback import project
+from harkback.errors import ConfigError
+from harkback.home import home_folder
+from harkback.records.memory import digest
+from harkback.settings import Settings, one_of, read_file, seconds, switch, text, whole_number
+from harkback.urls import SQLITE_PREFIX, check_url, hide_password, sqlite_path
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+LOG_NAME = "failures.log"
+
+_SIMPLE: dict[str, tuple[Any, object]] = {
+    "enabled": (switch, True),
+    "max_items": (whole_number(1), 5),
+    "max_tokens": (whole_number(1), 800),
+    "max_rules": (whole_number(0), 20),
+    "ingest": (one_of("raw", "heuristic"), "raw"),
+    "retrieval_mode": (one_of("auto", "hybrid", "lexical", "composite"), "auto"),
+    "turn_keyed": (switch, True),
+    "secrets": (one_of("redact", "drop"), "redact"),
+    "max_records": (whole_number(1), 100_000),
+    "warm": (switch, True),
+    "warm_idle": (seconds, 900.0),
+}
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class MemoryConfig:
+    """Each setting is the argument, else HARKBACK_<NAME>, else its line in config.toml, else the default."""
+
+    url: str
+    agent_id: str
+    enabled: bool
+    max_items: int
+    max_tokens: int
+    max_rules: int
+    ingest: str
+    retrieval_mode: str
+    turn_keyed: bool
+    secrets: str
+    max_records: int
+    author: str
+    model: str
+    log_path: Path
+    home: Path
+    warm: bool
+    warm_idle: float
+    url_source: str = field(init=False, compare=False)
+    _former_agent_id: str | None = field(init=False)
+    _settings: Settings = field(init=False, compare=False)
+
+    def __init__(
+        self,
+        url: str | None = None,
+        agent_id: str | None = None,
+        *,
+        enabled: bool | None = None,
+        max_items: int | None = None,
+        max_tokens: int | None = None,
+        max_rules: int | None = None,
+        ingest: str | None = None,
+        retrieval_mode: str | None = None,
+        turn_keyed: bool | None = None,
+        secrets: str | None = None,
+        max_records: int | None = None,
+        author: str | None = None,
+        model: str | os.PathLike[str] | None = None,
+        log_path: str | os.PathLike[str] | None = None,
+        home: str | os.PathLike[str] | None = None,
+        warm: bool | None = None,
+        warm_idle: float | None = None,
+    ) -> None:
+        arguments = {name: value for name, value in locals().items() if name != "self"}
+        self._resolve(arguments, os.environ, Path.cwd())
+
+    @classmethod
+    def from_env(
+        cls, environ: Mapping[str, str] | None = None, directory: str | os.PathLike[str] | None = None
+    ) -> Self:
+        """The settings of a process with this environment and working directory; by default, ours."""
+        config = cls.__new__(cls)
+        config._resolve({}, os.environ if environ is None else environ, Path(directory or ".").absolute())
+        return config
+
+    def for_agent(self, agent_id: str) -> Self:
+        """The same settings for another project."""
+        if agent_id == self.agent_id:
+            return self
+        other = copy(self)
+        vars(other).update(agent_id=agent_id, _former_agent_id=None)
+        return other
+
+    @property
+    def confidence_decay(self) -> bool:
+        """Read at each use, so that a running program can be switched."""
+        return self._settings.get("confidence_decay", switch, True)
+
+    @property
+    def index_folder(self) -> Path:
+        if path := sqlite_path(self.url):
+            return path.with_name(f"{path.name}.index")
+        return self.home / "index" / digest(hide_password(self.url))
+
+    def __repr__(self) -> str:
+        shown = {item.name: getattr(self, item.name) for item in fields(self) if item.init}
+        shown["url"] = hide_password(self.url)
+        return f"MemoryConfig({', '.join(f'{name}={value!r}' for name, value in shown.items())})"
+
+    def _resolve(self, arguments: Mapping[str, Any], environ: Mapping[str, str], directory: Path) -> None:
+        home = directory / Path(arguments.get("home") or home_folder(environ, str(directory))).expanduser()
+        settings = Settings(arguments, environ, read_file(home))
+        settings.get("confidence_decay", switch, True)  # a bad value should fail now, not in a turn
+
+        url = settings.get("url", lambda url: check_url(text(url)), f"{SQLITE_PREFIX}{home / 'memory.db'}")
+        if url.startswith(SQLITE_PREFIX):
+            url = f"{SQLITE_PREFIX}{directory / Path(url.removeprefix(SQLITE_PREFIX)).expanduser()}"
+        model = settings.get("model", text, DEFAULT_MODEL)
+        if (folder := directory / Path(model).expanduser()).is_dir():
+            model = str(folder)
+        agent_id, former_id = settings.get("agent_id", text, ""), None
+        if not agent_id:
+            found = project.identify(directory)
+            agent_id, former_id = found.id, found.former_id
+
+        vars(self).update(
+            {name: settings.get(name, parse, default) for name, (parse, default) in _SIMPLE.items()},
+            url=url,
+            url_source=settings.find("url")[0],
+            agent_id=agent_id,
+            author=settings.get("author", text, "") or project.author(directory, environ),
+            model=model,
+            log_path=_log_path(settings, home, directory),
+            home=home,
+            _former_agent_id=former_id,
+            _settings=settings,
+        )
+
+
+def unknown_settings(config: MemoryConfig) -> list[str]:
+    """Names in config.toml that do nothing. They are no error, since a newer Harkback may know them."""
+    known = {item.name for item in fields(config) if item.init} - {"home"} | {"confidence_decay"}
+    return sorted(set(config._settings.file) - known)
+
+
+def resolve_log_path(environ: Mapping[str, str] | None = None, directory: str = ".") -> Path:
+    """Where failures are logged. This works even when the settings are what is broken."""
+    environ, base = os.environ if environ is None else environ, Path(directory).absolute()
+    home = Path(home_folder(environ, str(base)))
+    try:
+        return _log_path(Settings({}, environ, read_file(home)), home, base)
+    except ConfigError:
+        return _log_path(Settings({}, environ, {}), home, base)
+
+
+def _log_path(settings: Settings, home: Path, directory: Path) -> Path:
+    return directory / Path(settings.get("log_path", text, str(home / LOG_NAME))).expanduser()

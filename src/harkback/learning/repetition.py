@@ -1,0 +1,87 @@
+"""What saying a text does to the entry under its key."""
+
+from dataclasses import replace
+
+from harkback.learning.rules import rules_in
+from harkback.records.memory import Entry, Memory, Occurrence
+from harkback.records.turns import Turn
+
+OCCURRENCES_KEPT = 256
+SAME_TURN_SECONDS = 600.0  # how far a transcript's time may lie from that of the hook for the same turn
+LEAST_IMPORTANCE_SHARE = 0.05
+
+
+def is_news(entry: Entry, said: Occurrence) -> bool:
+    """False for a redelivery, a repeated import, and anything that would undo a later forgetting."""
+    if entry.memory is None:
+        return not (said.imported and entry.revision)
+    if entry.tombstone and (said.imported or said.at < entry.tombstone.tombstoned_at):
+        return False
+    known = entry.memory.occurrences
+    if said.imported and len(known) >= OCCURRENCES_KEPT and said.at <= known[1].at:
+        return False  # from the stretch that is no longer kept
+    return not any(_same_turn(said, other) for other in known)
+
+
+def first_said(key: str, agent_id: str, turn: Turn, part: int, said: Occurrence, burials: int) -> Memory:
+    """The assistant's text counts for less each time that it has been buried."""
+    share = max(LEAST_IMPORTANCE_SHARE, 0.5**burials) if turn.role == "assistant" else 1.0
+    return Memory(
+        key=key,
+        agent_id=agent_id,
+        content=turn.passages[part],
+        role=turn.role,
+        created_at=said.at,
+        decay_clock=said.at,
+        session_id=said.session_id,
+        turn_id=said.turn_id,
+        position=said.position,
+        part=part,
+        occurrences=(said,),
+        source=turn.source,
+        author=turn.author,
+        importance=turn.importance * share,
+        pinned=turn.pinned,
+        tags=turn.tags,
+        decay_rate=turn.decay_rate,
+        cycle=turn.cycle,
+        rules=_rules(turn, turn.passages[part]),
+    )
+
+
+def said_again(memory: Memory, again: Memory) -> Memory:
+    """`again` is what would have been stored, were the text new."""
+    occurrences = sorted((*memory.occurrences, *again.occurrences), key=lambda said: said.at)
+    del occurrences[1 : max(1, len(occurrences) - OCCURRENCES_KEPT + 1)]
+    if again.said_at >= memory.said_at:
+        rules = tuple(dict.fromkeys((*memory.rules, *again.rules)))
+        memory = replace(memory, superseded_by=None, amended_by=None, rules=rules)
+    first = again if again.created_at < memory.created_at else memory
+    return replace(
+        memory,
+        created_at=first.created_at,
+        session_id=first.session_id,
+        turn_id=first.turn_id,
+        position=first.position,
+        part=first.part,
+        occurrences=tuple(occurrences),
+        decay_clock=max(memory.decay_clock, again.decay_clock),
+        importance=max(memory.importance, again.importance),
+        pinned=memory.pinned or again.pinned,
+        tags=tuple(dict.fromkeys((*memory.tags, *again.tags))),
+        decay_rate=memory.decay_rate if again.decay_rate is None else again.decay_rate,
+        cycle=again.cycle or memory.cycle,
+    )
+
+
+def _same_turn(said: Occurrence, other: Occurrence) -> bool:
+    if said.receipt == other.receipt or (said.imported and said.at == other.at):
+        return True
+    captured_live = said.imported and not other.imported and said.session_id == other.session_id
+    return captured_live and abs(said.at - other.at) <= SAME_TURN_SECONDS
+
+
+def _rules(turn: Turn, passage: str) -> tuple[str, ...]:
+    if turn.rule:
+        return (passage.strip(),)
+    return rules_in(passage) if turn.role == "user" else ()

@@ -1,0 +1,67 @@
+"""Storing what is waiting, so that a read sees everything that was said before it."""
+
+import math
+import time
+from functools import partial
+from pathlib import Path
+
+from harkback.errors import StoreError
+from harkback.records.turns import Turn
+from harkback.service.capture import digest_new, store_turns
+from harkback.service.engine import Engine
+from harkback.service.spool import LOCK_SECONDS
+from harkback.store.protocol import WAIT_SECONDS
+
+HURRIED_SECONDS = 0.25  # a prompt works off a backlog for this long, and leaves the rest
+
+
+def settle(engine: Engine) -> None:
+    """Raises if the store is out, so that the caller skips the rest of its operation."""
+    if engine.former_agent_id:
+        _adopt(engine, engine.sibling(engine.former_agent_id))
+    if not engine.spool.waiting():
+        return
+    started = time.monotonic()
+    with engine.spool.locked(WAIT_SECONDS if engine.hurried else LOCK_SECONDS) as locked:
+        deadline = time.monotonic() + (HURRIED_SECONDS if engine.hurried else math.inf)
+        for index, path in enumerate(engine.spool.waiting() if locked else []):
+            # A prompt and its reply are no backlog, however slow the machine.
+            if engine.outage_since(started) or (index >= 2 and time.monotonic() > deadline):
+                break
+            engine.contained("capture", None, partial(_store, engine, path))
+    if outage := engine.outage_since(started):
+        raise type(outage)(str(outage), fix=outage.fix)
+
+
+def store_now(engine: Engine, turn: Turn) -> list[str]:
+    """Store and embed a turn. If the store is out, the turn waits in the spool."""
+    try:
+        settle(engine)
+        (stored,) = store_turns(engine, [turn])
+    except StoreError:
+        engine.spool.park(turn)
+        raise
+    started = time.monotonic()
+    digest_new(engine, stored.changed)
+    if stored.changed and not engine.outage_since(started):
+        engine.contained("embed", None, lambda: engine.retriever.embed(stored.changed))
+    return stored.keys
+
+
+def _store(engine: Engine, path: Path) -> None:
+    if turn := engine.spool.read(path):
+        (stored,) = store_turns(engine, [turn])
+        digest_new(engine, stored.changed)
+        engine.spool.done(path)
+
+
+def _adopt(engine: Engine, former: Engine) -> None:
+    """Memories follow a repository that gains its first remote."""
+    settle(former)
+    tally = former.ledger.tally()
+    if tally.live or tally.buried:
+        from harkback.service.projects import merge
+
+        merge(former.ledger, engine.ledger)
+        former.retriever.scrub()
+    engine.former_agent_id = None

@@ -1,0 +1,90 @@
+"""Looking up one setting: argument, then HARKBACK_<NAME>, then config.toml."""
+
+import math
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from harkback.errors import ConfigError
+
+T = TypeVar("T")
+
+FILE_NAME = "config.toml"
+_SWITCH = dict.fromkeys(("1", "true", "yes", "on"), True) | dict.fromkeys(("0", "false", "no", "off"), False)
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    arguments: Mapping[str, object]
+    environ: Mapping[str, str]
+    file: Mapping[str, object]
+
+    def get(self, name: str, parse: Callable[[object], T], default: T) -> T:
+        source, value = self.find(name)
+        try:
+            return default if value is None else parse(value)
+        except ValueError as error:
+            # The value itself is left out: it may be a URL with a password.
+            raise ConfigError(f"bad setting `{name}` (from {source}): {error}") from None
+
+    def find(self, name: str) -> tuple[str, object]:
+        """Where the value comes from, and the value. A blank one counts as not given."""
+        variable = f"HARKBACK_{name.upper()}"
+        for source, value in (
+            ("argument", self.arguments.get(name)),
+            (variable, self.environ.get(variable)),
+            (FILE_NAME, self.file.get(name)),
+        ):
+            if value is not None and str(value).strip():
+                return source, value
+        return "default", None
+
+
+def read_file(home: Path) -> dict[str, object]:
+    path = home / FILE_NAME
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise ConfigError(f"cannot read {path}: {error}", fix="Save it as TOML in UTF-8.") from None
+    return {name.lower().removeprefix("harkback_"): value for name, value in table.items()}
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError("expected text")
+    return str(value).strip().encode(errors="replace").decode()
+
+
+def switch(value: object) -> bool:
+    if (state := _SWITCH.get(str(value).strip().lower())) is None:
+        raise ValueError("expected on or off")
+    return state
+
+
+def whole_number(least: int) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        if not str(value).strip().isdecimal() or int(str(value)) < least:
+            raise ValueError(f"expected a whole number, {least} or more")
+        return int(str(value))
+
+    return parse
+
+
+def seconds(value: object) -> float:
+    if not str(value).strip().replace(".", "", 1).isdecimal() or not 0 < float(str(value)) < math.inf:
+        raise ValueError("expected a number of seconds above 0")
+    return float(str(value))
+
+
+def one_of(*choices: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        if (choice := str(value).strip().lower()) not in choices:
+            raise ValueError(f"expected one of {', '.join(choices)}")
+        return choice
+
+    return parse
