@@ -11,7 +11,7 @@ ENOUGH = 0.3
 
 
 def prompt_terms(prompt: str, memories: Iterable[Memory]) -> tuple[int, ...]:
-    """Hashes of the terms that the prompt shares with these memories. A reply that repeats them proves nothing."""
+    """Hashes of the terms that the prompt shares with these memories: repeating those proves nothing."""
     offered = {term for memory in memories for term in terms(memory.content)}
     return tuple(sorted(map(term_id, offered.intersection(terms(prompt))))) if offered else ()
 

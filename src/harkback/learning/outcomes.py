@@ -40,7 +40,7 @@ def check_outcomes(outcomes: Mapping[str, str]) -> dict[str, str]:
 
 
 def takes_effect(outcome: str, *, inferred: bool) -> bool:
-    """Every injected memory is at least inferred `used`. If that counted, injection would make it permanent."""
+    """Whatever is injected is inferred `used`. If that counted, injection would make it permanent."""
     return not (inferred and outcome == "used")
 
 

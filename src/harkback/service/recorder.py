@@ -87,12 +87,7 @@ class TelemetryRecorder:
             self._overhead.add(_ms_since(started))
             return event_id
 
-        try:
-            return add()
-        except Exception as error:  # noqa: BLE001
-            engine.note("telemetry", type(error).__name__)
-            batch.count("telemetry")
-            return None
+        return engine.contained("telemetry", None, add)
 
     def _is_sampled(self) -> bool:
         return self.sample_rate == 1 or self._rng.random() < self.sample_rate

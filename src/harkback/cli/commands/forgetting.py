@@ -1,0 +1,155 @@
+"""Commands that teach memory what to drop, and take it back."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+import harkback
+from harkback.cli.common import AgentId, AsJson, day, open_service, plain, print_json, say, unknown_key
+from harkback.cli.excerpt import excerpt
+from harkback.errors import HarkbackError
+from harkback.learning.outcomes import EFFECTS, check_outcome
+from harkback.records.memory import Entry
+
+app = typer.Typer()
+
+PANEL = "Forgetting"
+LISTED = 20  # memories named by a tick
+
+Key = Annotated[str, typer.Argument(help="A memory's key.", show_default=False)]
+
+
+@app.command(rich_help_panel=PANEL)
+def correct(
+    key: Key,
+    outcome: Annotated[str, typer.Option(help=f"One of: {', '.join(EFFECTS)}.")] = "contradicted",
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say that a memory is wrong, or give it another outcome."""
+    try:
+        outcome = check_outcome(outcome.lower())
+    except ValueError as error:
+        raise HarkbackError(str(error)) from error
+    with open_service(agent_id) as service:
+        before = _known(service, [key])[0].live
+        if not (before and service.correct(key, outcome) and (after := service.get(key))):
+            raise HarkbackError(
+                f"{key} is forgotten", fix="`harkback tombstones` lists what can be restored."
+            )
+    if as_json:
+        print_json({"key": key, "outcome": outcome, "confidence": after.confidence})
+    else:
+        say(
+            f"Marked {key} as {outcome}. Its confidence was {before.confidence:.2f}, and is {after.confidence:.2f}."
+        )
+
+
+@app.command(rich_help_panel=PANEL)
+def forget(
+    keys: Annotated[
+        list[str], typer.Argument(metavar="KEY...", help="The memories' keys.", show_default=False)
+    ],
+    hard: Annotated[bool, typer.Option("--hard", help="Destroy the text for good.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before destroying.")] = False,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """Forget memories. `restore` undoes it, unless it was --hard."""
+    keys = list(dict.fromkeys(keys))
+    with open_service(agent_id) as service:
+        entries = _known(service, keys)
+        lifecycle = harkback.MemoryLifecycle(service)
+        if hard and not yes and sys.stdin.isatty():
+            _confirm_destruction(entries)
+        done = lifecycle._erase(keys) if hard else [key for key in keys if lifecycle.tombstone(key, "user")]
+    if as_json:
+        print_json({"forgotten": done, "hard": hard})
+        return
+    for key in keys:
+        if key not in done:
+            say(f"{key} was forgotten already.")
+        else:
+            say(f"Destroyed {key}." if hard else f"Forgot {key}. `harkback restore {key}` brings it back.")
+
+
+@app.command(rich_help_panel=PANEL)
+def restore(key: Key, agent_id: AgentId = None, as_json: AsJson = False) -> None:
+    """Bring a forgotten memory back as it was."""
+    with open_service(agent_id) as service:
+        if not (memory := harkback.MemoryLifecycle(service).restore(key)):
+            live = _known(service, [key])[0].live
+            raise HarkbackError(f"{key} is not forgotten" if live else f"{key} was destroyed for good")
+    if as_json:
+        print_json(memory)
+    else:
+        say(f"Restored {key}: {excerpt(memory.content)}")
+
+
+@app.command(rich_help_panel=PANEL)
+def tombstones(
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the newest so many.")] = None,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """List what was forgotten and can be restored, newest first."""
+    with open_service(agent_id) as service:
+        entries = harkback.MemoryLifecycle(service)._buried(limit)
+    buried = [
+        (entry.tombstone, entry.memory.content) for entry in entries if entry.tombstone and entry.memory
+    ]
+    if as_json:
+        print_json([asdict(tombstone) | {"content": content} for tombstone, content in buried])
+        return
+    for tombstone, content in buried:
+        say(f"{tombstone.key}  {day(tombstone.tombstoned_at)}  {tombstone.reason:<9}  {excerpt(content)}")
+    if not buried:
+        say("No tombstones.")
+
+
+@app.command(rich_help_panel=PANEL)
+def tick(
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")
+    ] = False,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """Promote what proved useful and forget what failed. This also runs by itself, daily."""
+    from harkback.service.explaining import look_up
+
+    with open_service(agent_id) as service:
+        result, promoted, forgotten = harkback.MemoryLifecycle(service)._tick(dry_run)
+        if as_json:
+            print_json(result)
+            return
+        verbs = ("Would promote", "Would forget") if dry_run else ("Promoted", "Forgot")
+        for verb, keys in zip(verbs, (promoted, forgotten), strict=True):
+            say(f"{verb} {len(keys):,} {'memory' if len(keys) == 1 else 'memories'}.")
+            for line in _lines(look_up(service, sorted(keys)[:LISTED]).values()):
+                say(line)
+            if len(keys) > LISTED:
+                say(f"  and {len(keys) - LISTED:,} more")
+
+
+def _known(service: "harkback.MemoryService", keys: list[str]) -> list[Entry]:
+    """Checked before anything is done, so that one mistyped key changes nothing."""
+    from harkback.service.explaining import look_up
+
+    entries = look_up(service, keys)
+    for key in keys:
+        if key not in entries:
+            raise unknown_key(key)
+    return [entries[key] for key in keys]
+
+
+def _confirm_destruction(entries: list[Entry]) -> None:
+    question = "\n".join([*_lines(entries), "Destroy for good? This cannot be undone."])
+    typer.confirm(plain(question), abort=True, err=True)
+
+
+def _lines(entries: Iterable[Entry]) -> list[str]:
+    return [f"  {entry.key}  {excerpt(entry.memory.content)}" for entry in entries if entry.memory]
