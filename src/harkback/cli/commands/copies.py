@@ -1,0 +1,102 @@
+"""`export`, `backup` and `migrate`."""
+
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from harkback.cli.common import AgentId, AsJson, open_service, print_json, say
+from harkback.config import MemoryConfig
+from harkback.errors import HarkbackError
+from harkback.files import PARTIAL_SUFFIX
+from harkback.urls import hide_password
+
+app = typer.Typer()
+
+PANEL = "Moving data"
+
+
+@app.command(rich_help_panel=PANEL)
+def export(
+    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every project in the store.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE even if it is not an export.")] = False,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a project's memories and tombstones as JSON Lines."""
+    from harkback.service import exporting
+
+    with open_service(agent_id) as service:
+        if file is None or file in (Path("-"), Path("/dev/stdout")):
+            exporting.export(service, sys.stdout.buffer, everything=everything)
+            return
+        file = _destination(file, may_replace=force or _is_export(file))
+        # In a private folder beside it, so that a failure leaves the former export whole.
+        with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, dir=file.parent) as folder:
+            partial = Path(folder, file.name)
+            partial.touch(0o600)
+            with partial.open("wb") as stream:
+                states = exporting.export(service, stream, everything=everything)
+            partial.replace(file)
+    if as_json:
+        print_json({"exported": sum(states.values())} | states)
+    else:
+        say(f"Exported to {file}: {', '.join(f'{count:,} {state}' for state, count in states.items())}.")
+
+
+@app.command(rich_help_panel=PANEL)
+def backup(
+    file: Annotated[Path, typer.Argument(help="The SQLite file to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace FILE if it exists.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the whole store to a file, also while it is in use."""
+    from harkback.service.copying import back_up
+
+    file = _destination(file, may_replace=force)
+    _print_counts(f"Backed up to {file}", back_up(MemoryConfig(), file), as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+def migrate(
+    source: Annotated[str, typer.Argument(metavar="FROM_URL")],
+    target: Annotated[str, typer.Argument(metavar="TO_URL")],
+    as_json: AsJson = False,
+) -> None:
+    """Copy every project to another store and verify it. It can be run again."""
+    from harkback.service import copying
+
+    counts = copying.migrate(MemoryConfig(), source, target)
+    _print_counts(f"Copied {hide_password(source)} to {hide_password(target)}", counts, as_json)
+    if not as_json:
+        say("To use the copy, set `url` in config.toml, or HARKBACK_URL.")
+
+
+def _destination(file: Path, *, may_replace: bool) -> Path:
+    file = file.expanduser().resolve()
+    if not file.parent.is_dir():
+        raise HarkbackError(f"the folder {file.parent} does not exist")
+    if file.exists() and not file.is_file():
+        raise HarkbackError(f"{file} is not a regular file")
+    if file.exists() and file.stat().st_size and not may_replace:
+        raise HarkbackError(f"{file} exists", fix="Choose another name, or add --force to replace it.")
+    return file
+
+
+def _is_export(file: Path) -> bool:
+    from harkback.transfer.export_format import MARKER
+
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        return MARKER.encode() in stream.read(2 * len(MARKER))
+
+
+def _print_counts(action: str, counts: dict[str, int], as_json: bool) -> None:
+    if as_json:
+        print_json(counts | {"verified": True})
+    else:
+        say(f"{action} and verified: {', '.join(f'{name} {count:,}' for name, count in counts.items())}.")

@@ -1,0 +1,102 @@
+"""OpenClaw: a table of events for each agent, or the same events as JSON Lines in older versions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import zstandard
+
+from harkback.harness.fields import Fields
+from harkback.harness.history.conversation import Conversation
+from harkback.harness.history.database import Database, is_database, read_database
+from harkback.harness.history.layout import History, folder
+from harkback.harness.machine_text import human_part
+from harkback.transfer.json_lines import LONGEST_LINE, Located, read_lines
+from harkback.transfer.past import PastTurn
+from harkback.transfer.report import Report
+
+_SILENT_REPLIES = ("HEARTBEAT_OK", "NO_REPLY")
+_MACHINE_SESSIONS = """
+    SELECT session_id FROM session_windows
+    WHERE session_key LIKE '%:subagent:%' OR session_key LIKE '%:cron:%'
+"""
+
+
+class _Events(Conversation):
+    def __init__(self, path: Path, session_id: str | None = None) -> None:
+        super().__init__(path, session_id)
+        self._prompt: list[PastTurn] = []  # waits for the id of its run, which only the reply carries
+
+    def take(self, row: Fields) -> Iterator[PastTurn]:
+        self.note_time(row.values.get("timestamp"))
+        match row.values.get("type"):
+            case "session":
+                yield from self.finish()
+                self.session_id = row.identifier("id") or self.session_id
+                self.enter(row.folder("cwd"))
+            case "message" if row.child("message").text("role") == "user":
+                yield from self._user(row.child("message"))
+            case "message" if row.child("message").text("role") == "assistant":
+                yield from self._assistant(row.child("message"))
+
+    def finish(self) -> Iterator[PastTurn]:
+        prompt, self._prompt = self._prompt, []
+        yield from (replace(turn, turn_id=self.turn_id) for turn in prompt)
+
+    def _user(self, message: Fields) -> Iterator[PastTurn]:
+        yield from self.finish()
+        self.turn_id = None
+        if message.child("provenance").text("kind") not in ("inter_session", "internal_system"):
+            self._prompt = self.say("user", human_part(message.content("content")))
+
+    def _assistant(self, message: Fields) -> Iterator[PastTurn]:
+        if message.text("provider") == "openclaw":  # the gateway's own notices
+            return
+        self.turn_id = message.child("__openclaw").identifier("runId")
+        yield from self.finish()
+        text = message.content("content")
+        ends_turn = message.text("stopReason") not in ("toolUse", "error", "aborted")
+        if ends_turn and text.strip() not in _SILENT_REPLIES:
+            yield from self.say("assistant", text)
+
+
+def _events(database: Database, session_id: str) -> Iterator[Located]:
+    query = "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq"
+    for row in database.rows(query, session_id):
+        where = f"{database.path}, session {session_id}, event {row['seq']}"
+        yield where, database.json(where, row.get("event_json") or _decompressed(row.get("event_zstd")))
+
+
+def _decompressed(data: object) -> bytes:
+    """Empty if it is damaged."""
+    try:
+        reader = zstandard.ZstdDecompressor().stream_reader(data if isinstance(data, bytes) else b"")
+        return reader.read(LONGEST_LINE + 1)
+    except zstandard.ZstdError:
+        return b""
+
+
+def _read_tables(database: Database) -> Iterator[PastTurn]:
+    condition = f"WHERE session_id NOT IN ({_MACHINE_SESSIONS})" if database.has("session_windows") else ""
+    query = f"SELECT session_id FROM transcript_events {condition} GROUP BY session_id ORDER BY min(rowid)"
+    for row in database.sessions(query):
+        session_id = str(row["session_id"])
+        yield from _Events(database.path, session_id).turns(_events(database, session_id), database.report)
+
+
+def _read(path: Path, report: Report) -> Iterator[PastTurn]:
+    if is_database(path):
+        return read_database(path, report, _read_tables)
+    return _Events(path).turns(read_lines(path, report), report)
+
+
+def _place(environ: Mapping[str, str]) -> Path:
+    return folder(environ, "OPENCLAW_STATE_DIR", ".openclaw") / "agents"
+
+
+HISTORY = History(
+    place=_place,
+    read=_read,
+    patterns=("*/agent/openclaw-agent.sqlite", "*/sessions/*.jsonl", "*/sessions/*.jsonl.reset.*"),
+    exports=("openclaw-agent.sqlite", "*.jsonl", "*.jsonl.reset.*"),
+)

@@ -1,0 +1,111 @@
+"""Copying a whole store: to another one, or to a file."""
+
+import tempfile
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+from harkback.config import MemoryConfig
+from harkback.errors import HarkbackError
+from harkback.records.memory import Entry, Memory
+from harkback.service.burial import erase
+from harkback.service.engine import Engine
+from harkback.service.projects import every_project
+from harkback.store.ledger import Ledger
+from harkback.store.opening import open_store
+from harkback.store.protocol import Batch
+from harkback.telemetry.recording import without_text_of
+from harkback.transfer.combining import replacing, updating
+from harkback.transfer.replica import Replica
+from harkback.urls import SQLITE_PREFIX, check_url, hide_password, sqlite_path
+
+COUNTS = ("projects", "entries", "written", "vectors", "events")
+
+
+def migrate(config: MemoryConfig, source_url: str, target_url: str) -> dict[str, int]:
+    """Add every project of one store to another, and verify it. The source stays as it is."""
+    source_config, target_config = (replace(config, url=check_url(url)) for url in (source_url, target_url))
+    _refuse_same(source_config.url, target_config.url)
+    totals = Counter(dict.fromkeys(COUNTS, 0))
+    with closing(_existing(source_config)) as source, closing(Engine(target_config, strict=True)) as target:
+        engines = every_project(source)
+        target.ledger.store.health()  # an unusable target is an error even with nothing to copy
+        for engine in engines:
+            totals.update(_migrate_project(engine.ledger, target.sibling(engine.config.agent_id)))
+    return dict(totals)
+
+
+def back_up(config: MemoryConfig, path: Path) -> dict[str, int]:
+    """Write a SQLite store that holds each project as it was at one moment. `path` is replaced at the end."""
+    _refuse_same(config.url, f"{SQLITE_PREFIX}{path}")
+    totals = Counter(dict.fromkeys(COUNTS, 0))
+    with tempfile.TemporaryDirectory(".partial", path.name, path.parent) as folder:
+        partial = Path(folder, "backup.db")
+        with closing(_existing(config)) as source, closing(open_store(f"{SQLITE_PREFIX}{partial}")) as store:
+            store.health()
+            for engine in every_project(source):
+                target = replace(engine.ledger, store=store)
+                totals.update(_back_up_project(engine.ledger, target))
+            if (
+                totals["written"] != totals["entries"]
+            ):  # something changed meanwhile, perhaps by a hard forget
+                store.scrub(config.agent_id)
+        # The journal of an older file would be replayed into this one.
+        for suffix in ("-wal", "-shm"):
+            path.with_name(path.name + suffix).unlink(missing_ok=True)
+        partial.replace(path)
+    return dict(totals)
+
+
+def _migrate_project(source: Ledger, target: Engine) -> dict[str, int]:
+    refused: list[Memory] = []  # hard-forgotten in the target alone
+
+    def share_hard_forgets(entries: list[Entry]) -> None:
+        held = target.ledger.read([entry.key for entry in entries])
+        pairs = [(entry, held[entry.key]) for entry in entries if entry.key in held]
+        refused.extend(ours.memory for ours, theirs in pairs if ours.memory and not theirs.memory)
+        if keys := [ours.key for ours, theirs in pairs if theirs.memory and not ours.memory]:
+            erase(target, keys)
+
+    replica = Replica(source, target.ledger, updating, before_write=share_hard_forgets)
+    replica.catch_up()
+    events = replica.copy_events(lambda event: without_text_of(event, refused) if refused else event)
+    return _finish(replica, events)
+
+
+def _back_up_project(source: Ledger, target: Ledger) -> dict[str, int]:
+    def remove(keys: list[str]) -> None:
+        def decide(batch: Batch) -> None:
+            batch.removals += target.read(keys).values()
+
+        target.transact(decide)
+
+    replica = Replica(source, target, replacing, on_removal=remove)
+    replica.catch_up()
+    return _finish(replica, replica.copy_events())
+
+
+def _finish(replica: Replica, events: int) -> dict[str, int]:
+    replica.copy_counters()
+    entries, vectors, differing = replica.verify()
+    if differing:
+        raise HarkbackError(
+            f"{len(differing)} of the {entries} entries of {replica.source.agent_id} did not arrive intact",
+            fix="The source is unchanged. Check that the target has room and evicts no keys; then retry.",
+        )
+    return dict(zip(COUNTS, (1, entries, replica.written, vectors, events), strict=True))
+
+
+def _existing(config: MemoryConfig) -> Engine:
+    """Opening a mistyped path would create an empty store, and copying that would look like success."""
+    engine = Engine(config, strict=True)
+    if (path := sqlite_path(config.url)) and not path.is_file() and not engine.spool.waiting():
+        raise HarkbackError(f"there is no store at {path}")
+    return engine
+
+
+def _refuse_same(source_url: str, target_url: str) -> None:
+    source, target = sqlite_path(source_url), sqlite_path(target_url)
+    if source.resolve() == target.resolve() if source and target else source_url == target_url:
+        raise HarkbackError(f"{hide_password(source_url)} cannot be copied onto itself")

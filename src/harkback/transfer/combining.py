@@ -1,0 +1,73 @@
+"""Making one entry of two that share a key. Doing so again changes nothing, so any move can be repeated."""
+
+from dataclasses import replace
+
+from harkback.learning.repetition import OCCURRENCES_KEPT
+from harkback.records.memory import SEMANTIC, Entry, Memory
+
+
+def keeping(held: Entry, arriving: Entry) -> Entry:
+    """For an import or a merge: neither brings back an erased text, and neither destroys one."""
+    if held.memory is None or arriving.memory is None:
+        return held
+    return _combine(held, arriving)
+
+
+def updating(held: Entry, arriving: Entry) -> Entry:
+    """For a migration, which also carries over a hard forget, and any change that leaves no time behind."""
+    if held.memory is None:
+        return held
+    return arriving if arriving.memory is None else _combine(arriving, held)
+
+
+def replacing(held: Entry, arriving: Entry) -> Entry:
+    """For a backup."""
+    return arriving
+
+
+def _combine(preferred: Entry, other: Entry) -> Entry:
+    ahead, behind = (other, preferred) if _progress(other) > _progress(preferred) else (preferred, other)
+    assert ahead.memory
+    assert behind.memory
+    memory = _joined(ahead.memory, behind.memory)
+    return replace(ahead, memory=memory, burials=max(ahead.burials, behind.burials))
+
+
+def _progress(entry: Entry) -> tuple[float, int]:
+    """When it last changed, and how much has been learned about it."""
+    memory = entry.memory
+    assert memory
+    buried_at = entry.tombstone.tombstoned_at if entry.tombstone else None
+    times = (memory.said_at, memory.decay_clock, memory.last_accessed, entry.restored_at, buried_at)
+    outcomes = memory.evidence_count + memory.dismissal_count + memory.access_count
+    return max(time for time in times if time is not None), outcomes
+
+
+def _joined(ahead: Memory, behind: Memory) -> Memory:
+    known = {occurrence.receipt for occurrence in ahead.occurrences}
+    unknown = [occurrence for occurrence in behind.occurrences if occurrence.receipt not in known]
+    occurrences = sorted([*ahead.occurrences, *unknown], key=lambda occurrence: occurrence.at)
+    del occurrences[1 : max(1, len(occurrences) - OCCURRENCES_KEPT + 1)]
+    if not unknown or tuple(occurrences) == ahead.occurrences:
+        return ahead  # `behind` is an earlier state of the same memory
+    first = behind if behind.created_at < ahead.created_at else ahead
+    taught = behind if behind.evidence_count > ahead.evidence_count else ahead
+    return replace(
+        ahead,
+        occurrences=tuple(occurrences),
+        created_at=first.created_at,
+        session_id=first.session_id,
+        turn_id=first.turn_id,
+        position=first.position,
+        part=first.part,
+        author=first.author,
+        confidence=taught.confidence,
+        evidence_count=taught.evidence_count,
+        dismissal_count=max(ahead.dismissal_count, behind.dismissal_count),
+        access_count=max(ahead.access_count, behind.access_count),
+        importance=max(ahead.importance, behind.importance),
+        pinned=ahead.pinned or behind.pinned,
+        tier=SEMANTIC if behind.tier == SEMANTIC else ahead.tier,
+        tags=tuple(dict.fromkeys(ahead.tags + behind.tags)),
+        replaces=tuple(dict.fromkeys(ahead.replaces + behind.replaces)),
+    )
