@@ -82,6 +82,5 @@ def _same_turn(said: Occurrence, other: Occurrence) -> bool:
 
 
 def _rules(turn: Turn, passage: str) -> tuple[str, ...]:
-    if turn.rule:
-        return (passage.strip(),)
-    return rules_in(passage) if turn.role == "user" else ()
+    found = rules_in(passage) if turn.role == "user" else ()
+    return found or ((passage.strip(),) if turn.rule else ())

@@ -75,6 +75,7 @@ class Memory:
     superseded_by: str | None = None
     amended_by: str | None = None  # a later memory changes part of this one, or may
     replaces: tuple[str, ...] = ()  # the memories that this one supersedes or amends
+    stands_despite: tuple[str, ...] = ()  # later memories that, the user said, do not change this one
 
     @property
     def said_at(self) -> float:

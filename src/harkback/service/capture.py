@@ -26,7 +26,10 @@ class Stored:
 
 
 def store_turns(engine: Engine, turns: Sequence[Turn]) -> list[Stored]:
-    """Turns of one session, in one atomic write. Storing them again changes no memory."""
+    """One atomic write. Storing the same turns again changes no memory.
+
+    Turns without a position of their own must all be of one session, which gives them theirs.
+    """
     session_id = turns[0].session_id if turns else None
     in_session = any(turn.position is None for turn in turns)
     # The assistant's text is weighed by the burials of the same words, whoever said them.
@@ -59,7 +62,7 @@ def digest_new(engine: Engine, changed: Sequence[str]) -> None:
     if changed:
         engine.contained("review", None, lambda: truth.review(engine, changed))
     if changed and not engine.outage_since(started):
-        engine.contained("evict", 0, lambda: evict(engine))
+        engine.contained("evict", 0, lambda: evict(engine, changed))
 
 
 def _add_turn(engine: Engine, batch: Batch, turn: Turn, held: dict[str, Entry]) -> Stored:

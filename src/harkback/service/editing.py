@@ -52,7 +52,7 @@ def edit(engine: Engine, key: str, text: str) -> list[str]:
     def decide(batch: Batch) -> None:
         entry = engine.ledger.read([key]).get(key)
         if entry and entry.live and key not in stored.keys:
-            bury(engine.ledger, batch, entry, "edited")
+            bury(engine.ledger, batch, entry, "edited", confidence_decay=engine.config.confidence_decay)
 
     engine.ledger.transact(decide)
     digest_new(engine, stored.changed)

@@ -43,9 +43,12 @@ class Engine:
     ) -> None:
         self.config, self.clock, self.extractor = config, clock, extractor
         self.strict, self.hurried = strict, hurried
-        self.ledger = Ledger(store or open_store(config.url), config.agent_id, clock)
         scope = digest(hide_password(config.url), config.agent_id, length=10)
         self.failures = FailureLog(config.log_path, scope, clock)
+        store = store or open_store(
+            config.url, lambda damage: self.failures.failed("read", StoreError(damage))
+        )
+        self.ledger = Ledger(store, config.agent_id, clock)
         self.spool = Spool(config.home / "spool" / scope)
         self.open_turns = OpenTurns(config.home / "turns")
         self.former_agent_id = config._former_agent_id  # until its memories have been moved here
@@ -105,12 +108,15 @@ class Engine:
         except Exception as error:
             self.failures.failed(operation, error)
             if isinstance(error, StoreError):
-                self._outage = time.monotonic(), error
+                self.mark_outage(error)
             if not strict:
                 return empty
             if isinstance(error, HarkbackError):
                 raise
             raise HarkbackError(f"{operation} failed: {describe(error)}") from error
+
+    def mark_outage(self, error: StoreError) -> None:
+        self._outage = time.monotonic(), error
 
     def outage_since(self, moment: float) -> StoreError | None:
         """The store's failure after this `time.monotonic()`, if any: no operation should wait twice."""

@@ -15,22 +15,18 @@ from harkback.store.protocol import WAIT_SECONDS
 HURRIED_SECONDS = 0.25  # a prompt works off a backlog for this long, and leaves the rest
 
 
-def settle(engine: Engine) -> None:
-    """Raises if the store is out, so that the caller skips the rest of its operation."""
+def settle(engine: Engine) -> bool:
+    """False if a hurried engine left some for later. Raises if the store is out, which ends the operation."""
     if engine.former_agent_id:
         _adopt(engine, engine.sibling(engine.former_agent_id))
     if not engine.spool.waiting():
-        return
+        return True
     started = time.monotonic()
     with engine.spool.locked(WAIT_SECONDS if engine.hurried else LOCK_SECONDS) as locked:
-        deadline = time.monotonic() + (HURRIED_SECONDS if engine.hurried else math.inf)
-        for index, path in enumerate(engine.spool.waiting() if locked else []):
-            # A prompt and its reply are no backlog, however slow the machine.
-            if engine.outage_since(started) or (index >= 2 and time.monotonic() > deadline):
-                break
-            engine.contained("capture", None, partial(_store, engine, path))
+        finished = _drain(engine, started) if locked else True  # whoever holds the lock will do it
     if outage := engine.outage_since(started):
         raise type(outage)(str(outage), fix=outage.fix)
+    return finished
 
 
 def store_now(engine: Engine, turn: Turn) -> list[str]:
@@ -48,9 +44,26 @@ def store_now(engine: Engine, turn: Turn) -> list[str]:
     return stored.keys
 
 
+def _drain(engine: Engine, started: float) -> bool:
+    deadline = time.monotonic() + (HURRIED_SECONDS if engine.hurried else math.inf)
+    done = 0
+    for path in engine.spool.waiting():
+        # A prompt and its reply are no backlog, however slow the machine.
+        if engine.outage_since(started) or (done >= 2 and time.monotonic() > deadline):
+            return False
+        engine.contained("capture", None, partial(_store, engine, path))  # one bad turn stops no other
+        done += not path.exists()
+    return True
+
+
 def _store(engine: Engine, path: Path) -> None:
-    if turn := engine.spool.read(path):
+    if (turn := engine.spool.read(path)) is None:
+        return
+    try:
         (stored,) = store_turns(engine, [turn])
+    except StoreError as outage:
+        engine.mark_outage(outage)  # and logged once, by the operation that it ends
+    else:
         digest_new(engine, stored.changed)
         engine.spool.done(path)
 

@@ -21,7 +21,7 @@ LOCK_SECONDS = 10.0
 class Spool:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.held: set[Path] = set()  # prompts that this process is still answering
+        self.held: set[Path | None] = set()  # prompts that this process is still answering
         self._told = folder / "told"
 
     def park(self, turn: Turn, *, hold: bool = False) -> Path:

@@ -1,0 +1,167 @@
+"""Adding to memory, and looking at it."""
+
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from harkback.cli.common import AgentId, AsJson, day, open_service, print_json, say, unknown_key
+from harkback.errors import HarkbackError
+from harkback.records.memory import Memory
+
+PANEL = "Memories"
+PREVIEW_LENGTH = 160
+
+app = typer.Typer()
+
+Text = Annotated[str, typer.Argument(help="The text, or - to read it from standard input.")]
+Key = Annotated[str, typer.Argument(help="A key, as `list` and `search` show them.")]
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+
+
+@app.command(rich_help_panel=PANEL)
+def remember(
+    text: Text,
+    pin: Annotated[bool, typer.Option("--pin", help="Inject it once in every session.")] = False,
+    rule: Annotated[bool, typer.Option("--rule", help="Keep it as a standing instruction.")] = False,
+    tag: Annotated[list[str] | None, typer.Option(help="A label. May be repeated.")] = None,
+    importance: Annotated[float, typer.Option(min=0, max=1, help="From 0 to 1.")] = 0.5,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """Store a note in your own words."""
+    with open_service(agent_id) as service:
+        keys = service.remember(_read(text), importance=importance, pinned=pin, rule=rule, tags=tag or ())
+    if not keys:
+        raise HarkbackError("nothing was stored: the text is blank, private or a bare acknowledgement")
+    _print_keys("Remembered", keys, as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+def edit(key: Key, text: Text, agent_id: AgentId = None, as_json: AsJson = False) -> None:
+    """Replace a memory's text. The old one is forgotten, and can be restored."""
+    with open_service(agent_id) as service:
+        if not (keys := service.edit(key, _read(text))):
+            raise unknown_key(key)
+    _print_keys("Stored", keys, as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+def search(
+    query: str,
+    limit: Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Default: max_items.")] = None,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find related memories, best first."""
+    with open_service(agent_id) as service:
+        results = service.search(query, limit)
+    if as_json:
+        print_json(results)
+        return
+    for found in results:
+        mark = f"  superseded by {found['superseded_by']}" if found["superseded_by"] else ""
+        say(f"{found['key']}  {day(found['created_at'])}  {found['role']}  {found['score']:.2f}{mark}", "dim")
+        say(f"{found['content'].strip()}\n")
+    if not results:
+        say("Nothing related.")
+
+
+@app.command("list", rich_help_panel=PANEL)
+def list_memories(
+    limit: Annotated[
+        int | None, typer.Option("--limit", "-n", min=0, help="0 for all. Default: 50, or all with --json.")
+    ] = None,
+    role: Annotated[Role | None, typer.Option(case_sensitive=False, help="Only this speaker.")] = None,
+    pinned: Annotated[bool, typer.Option("--pinned", help="Only pinned memories.")] = False,
+    tag: Annotated[str | None, typer.Option(help="Only those with this tag.")] = None,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """List memories, newest first."""
+    from harkback.service.listing import newest
+
+    def wanted(memory: Memory) -> bool:
+        return role in (None, memory.role) and memory.pinned >= pinned and tag in (None, *memory.tags)
+
+    most = (None if as_json else 50) if limit is None else limit or None
+    with open_service(agent_id) as service:
+        memories = newest(service, most, wanted)
+    if as_json:
+        print_json(memories)
+        return
+    for memory in memories:
+        say(
+            f"{memory.key}  {day(memory.said_at)}  {memory.role:9}  {_marks(memory)}{_preview(memory.content)}"
+        )
+    if not memories:
+        say(f"No memories in {service.config.agent_id}.")
+    elif len(memories) == most:
+        say(f"These are the newest {most}. `--limit 0` lists all.", "dim")
+
+
+@app.command(rich_help_panel=PANEL)
+def show(key: Key, agent_id: AgentId = None, as_json: AsJson = False) -> None:
+    """Show one memory in full."""
+    from harkback.service.lifecycle import MemoryLifecycle
+
+    with open_service(agent_id) as service:
+        if (memory := service.get(key)) is None:
+            if MemoryLifecycle(service).get_tombstone(key):
+                raise HarkbackError(f"{key} is forgotten", fix=f"`harkback restore {key}` brings it back.")
+            raise unknown_key(key)
+    if as_json:
+        print_json(memory)
+        return
+    say(f"{memory.content.strip()}\n")
+    for name, value in _details(memory).items():
+        if value:
+            say(f"{name:14} {value}", "dim")
+
+
+def _read(text: str) -> str:
+    return sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
+
+
+def _print_keys(verb: str, keys: list[str], as_json: bool) -> None:
+    if as_json:
+        print_json({"keys": keys})
+    else:
+        say(f"{verb} as {', '.join(keys)}")
+
+
+def _marks(memory: Memory) -> str:
+    marks = {"pinned": memory.pinned, "rule": memory.rules, "superseded": memory.superseded_by}
+    return "".join(f"[{name}] " for name, applies in marks.items() if applies)
+
+
+def _preview(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= PREVIEW_LENGTH else f"{line[: PREVIEW_LENGTH - 1]}…"
+
+
+def _details(memory: Memory) -> dict[str, str | None]:
+    again = f", {len(memory.occurrences)} times, last on {day(memory.said_at)}" * (
+        len(memory.occurrences) > 1
+    )
+    return {
+        "key": memory.key,
+        "said by": f"{memory.role} ({memory.author})" if memory.author else memory.role,
+        "said on": day(memory.created_at) + again,
+        "source": memory.source,
+        "session": memory.session_id,
+        "tier": memory.tier + ", pinned" * memory.pinned,
+        "importance": f"{memory.importance:.2f}",
+        "confidence": f"{memory.confidence:.2f} (evidence {memory.evidence_count}, dismissals {memory.dismissal_count})",
+        "accesses": str(memory.access_count),
+        "tags": ", ".join(memory.tags),
+        "rules": " | ".join(memory.rules),
+        "superseded by": memory.superseded_by,
+        "amended by": memory.amended_by,
+        "replaces": ", ".join(memory.replaces),
+    }

@@ -1,0 +1,118 @@
+"""The warm process: it keeps the model and the indexes loaded, and answers hooks on an owner-only socket.
+
+It runs in the home folder, holding the lock that `control.start` gave it. It exits when idle, when its socket
+or home is deleted, and when Harkback is upgraded or removed.
+"""
+
+import gc
+import os
+import signal
+import socket
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from harkback.config import MemoryConfig
+from harkback.hook import requests, wire
+from harkback.hook.chores import Chores
+from harkback.hook.projects import Projects
+
+CHECK_SECONDS = 1.0
+READ_SECONDS = 5.0
+CLOSING_SECONDS = 3.0
+BACKLOG = 512
+# How long background work may keep the interpreter from a hook. The default, 5 ms, is paid many times over.
+SWITCH_SECONDS = 0.0002
+
+
+class WarmProcess:
+    def __init__(self, config: MemoryConfig) -> None:
+        self._config = config
+        self._path = config.home / wire.SOCKET_NAME
+        self._stamp = wire.stamp()
+        self._projects = Projects()
+        self._chores = Chores(self._projects)
+        self._last_active = time.monotonic()
+        self._outdated = False
+
+    def serve(self) -> None:
+        lock = Path(wire.LOCK_NAME).stat()
+        if not lock.st_size:  # whoever started us was killed before it could write this
+            Path(wire.LOCK_NAME).write_text(f"{os.getpid()}\n")
+        # Hooks go the cold way until the socket is there, which is quicker than waiting for this.
+        self._projects.service(self._config).load_model()
+        gc.freeze()
+        with socket.socket(socket.AF_UNIX) as listener:
+            self._path.unlink(missing_ok=True)
+            listener.bind(wire.SOCKET_NAME)  # relative, as the home's path may be too long for a socket
+            listener.listen(BACKLOG)
+            listener.settimeout(CHECK_SECONDS)
+            self._chores.add(self._config)
+            with suppress(KeyboardInterrupt):
+                while self._has_home(lock) and self._is_wanted():
+                    with suppress(TimeoutError):
+                        threading.Thread(
+                            target=self._serve_one, args=listener.accept()[:1], daemon=True
+                        ).start()
+        if self._has_home(lock):  # saving anything would bring a deleted home back
+            self._path.unlink(missing_ok=True)
+            self._chores.stop(CLOSING_SECONDS)
+
+    def _has_home(self, lock: os.stat_result) -> bool:
+        try:
+            return self._path.exists() and os.path.samestat(lock, self._path.with_name(wire.LOCK_NAME).stat())
+        except OSError:
+            return False
+
+    def _is_wanted(self) -> bool:
+        if self._chores.busy:
+            self._last_active = time.monotonic()
+        idle = time.monotonic() - self._last_active > self._config.warm_idle
+        return not (idle or self._outdated) and wire.stamp() == self._stamp
+
+    def _serve_one(self, connection: socket.socket) -> None:
+        # An OSError here means that the hook gave up on us, and does the work itself.
+        with connection, self._chores.held(), suppress(OSError):
+            connection.settimeout(READ_SECONDS)
+            with connection.makefile("rb") as stream:
+                stamp, _, body = stream.read().partition(b"\n")
+            if stamp != self._stamp:
+                self._outdated |= bool(stamp)
+                connection.sendall(wire.OUTDATED)
+                return
+            connection.sendall(wire.ACCEPTED)
+            connection.sendall(self._answer(*wire.unpack(body)) + b"\n")
+            self._last_active = time.monotonic()
+
+    def _answer(self, kind: str, request: wire.Request) -> bytes:
+        with requests.failures_logged(request):
+            if kind == "chores":
+                self._chores.add(MemoryConfig.from_env(request.environ, request.directory))
+                return b""
+            config, delivery = requests.understand(request)
+            service = self._projects.service(config)
+            if not service.listening:
+                return b""
+            received = requests.receive(service, request, delivery)
+            output = requests.answer(service, delivery, received)
+            if not any(map(service.store_failed, received)):
+                self._chores.add(config)
+            return output
+        return b""
+
+
+def main() -> None:
+    os.umask(0o077)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with requests.failures_logged(wire.Request(dict(os.environ), str(Path.cwd()), None, b"", "")):
+            WarmProcess(MemoryConfig.from_env()).serve()
+    finally:
+        os._exit(0)  # a thread may be in the middle of a step; the store and the index both allow for that
+
+
+if __name__ == "__main__":
+    main()
