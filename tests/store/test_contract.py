@@ -9,6 +9,7 @@ import pytest
 from harkback.errors import ConflictError
 from harkback.records.memory import Cycle, Entry, Occurrence
 from harkback.records.session import SESSION_TTL, PendingTurn, Session
+from harkback.records.vitals import Vitals
 from harkback.store import protocol
 from harkback.store.ledger import Ledger
 from harkback.store.opening import open_store
@@ -144,9 +145,21 @@ def test_a_scan_pages_through_every_state_with_vectors(store, agent):
     held = put(store, agent, *entries)
     vectors = {each.key: bytes([n % 256, 0, 255]) for n, each in enumerate(entries[:350])}
     store.put_vectors(agent, "model", vectors)
-    assert len(store.scan(agent, "", 50).entries) < 100
+    assert store.scan(agent, "", 50).entries == sorted(held, key=lambda each: each.key)[:50]
     assert scan_all(store, agent, 50, "model") == ({each.key: each for each in held}, vectors)
     assert scan_all(store, agent, 702)[1] == {}
+
+
+def test_vitals_page_through_the_live_entries(store, agent):
+    assert store.vitals(agent, "", 10) == ([], None)
+    gone, *live = put(store, agent, *(entry(f"fact {n}", tier=f"a\ntier {n}") for n in range(26)))
+    put(store, agent, buried(gone), Entry("erased"), replace(live[0], restored_at=NOW))
+    found, after = [], ""
+    while after is not None:
+        page, after = store.vitals(agent, after, 10)
+        found += page
+    expected = [Vitals.of(each.memory, NOW if each is live[0] else None) for each in live]
+    assert found == sorted(expected, key=lambda vitals: vitals.key)
 
 
 def test_a_scan_misses_nothing_while_others_write(store, agent):
@@ -233,6 +246,11 @@ def test_the_buried_are_ordered_by_time_then_key(store, agent):
     assert store.buried(agent, None, oldest_first=True) == order[3:]
 
 
+def test_burials_at_one_time_are_ordered_as_they_were_written(store, agent):
+    held = [put(store, agent, buried(entry(f"fact {n}")))[0] for n in range(12)]
+    assert store.buried(agent, None, oldest_first=True) == held
+
+
 def test_vectors_are_kept_by_model_and_go_with_the_text(store, agent):
     a, b, c = put(store, agent, entry("a"), entry("b"), entry("c"))
     keys = [a.key, b.key, c.key, "absent"]
@@ -243,10 +261,12 @@ def test_vectors_are_kept_by_model_and_go_with_the_text(store, agent):
     store.put_vectors(agent, "one", {})
     assert store.vectors(agent, "one", keys) == {a.key: b"one"}
     assert store.vectors(agent, "two", keys) == {a.key: b"two"}
+    store.put_vectors(agent, "three", {b.key: b"late"})
+    assert store.models(agent) == ["one", "two"]
 
 
 def test_a_session_lasts_from_its_last_write(store, agent):
-    turn = PendingTurn("t", NOW, ("k",), "e", (2**63 - 1,))
+    turn = PendingTurn("t", NOW, ("k",), "e", prompt_terms=(2**63 - 1,))
     store.write(agent, batch(session=Session("s", ("k",), (turn,), (turn,), 2, (NOW, 1))))
     later = NOW + SESSION_TTL - 1
     held = store.session(agent, "s", later)
@@ -292,6 +312,22 @@ def test_any_write_deletes_expired_events(store, agent):
 def test_an_event_may_be_written_after_it_expired(store, agent):
     store.write(agent, batch(events=[event("e", ttl=60)], now=NOW + 100))
     assert store.event(agent, "e", NOW + 100) is None
+
+
+@pytest.mark.parametrize("junk", [b"\xff\x00 junk", b'7 [1]\n{"key": 3}', b""])
+def test_a_damaged_entry_is_skipped_reported_and_replaceable(url, agent, damage, junk):
+    reports = []
+    with closing(open_store(url, reports.append)) as store:
+        bad, good = sorted(put(store, agent, entry("one"), entry("two")), key=lambda each: each.key)
+        damage(agent, bad.key, junk)
+
+        assert store.read(agent, [bad.key, good.key]) == scan_all(store, agent, 1)[0] == {good.key: good}
+        assert store.changes(agent, Cursor(), 10).removed == [bad.key]
+        assert [each.key for each in store.vitals(agent, "", 10)[0]] == [good.key]
+        assert reports == [f"memory {bad.key} is damaged in the store and was skipped"]
+
+        assert put(store, agent, replace(bad, revision=0))[0].memory == bad.memory
+        assert store.tally(agent).live == 2
 
 
 def test_a_closed_store_connects_again(store, agent):

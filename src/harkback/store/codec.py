@@ -9,11 +9,13 @@ import msgspec
 from harkback.records.events import AssemblyEvent
 from harkback.records.memory import Entry
 from harkback.records.session import PendingTurn, Session
+from harkback.records.vitals import Vitals
 
 T = TypeVar("T")
 Row = tuple[str, bytes | str, int]  # key or id, JSON, revision
 
 _entries = msgspec.json.Decoder(Entry)
+_vitals = msgspec.json.Decoder(Vitals)
 _events = msgspec.json.Decoder(AssemblyEvent)
 _turns = msgspec.json.Decoder(PendingTurn)
 _sessions = msgspec.json.Decoder(Session)
@@ -34,6 +36,17 @@ _salvage = msgspec.json.Decoder(_Salvage)
 
 def encode(record: Entry | Session | AssemblyEvent) -> bytes:
     return msgspec.json.encode(record)
+
+
+def encode_vitals(entry: Entry) -> str | None:
+    return msgspec.json.encode(Vitals.of(entry.live, entry.restored_at)).decode() if entry.live else None
+
+
+def decode_vitals(lines: bytes) -> list[Vitals]:
+    try:
+        return _vitals.decode_lines(lines)
+    except (msgspec.DecodeError, UnicodeError):
+        return [vitals for line in lines.splitlines() if (vitals := _decode(_vitals, line))]
 
 
 class Reader:

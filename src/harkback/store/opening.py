@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from harkback.errors import ConfigError
 from harkback.store.protocol import Store
 from harkback.urls import sqlite_path
 
@@ -13,4 +12,6 @@ def open_store(url: str, on_damage: Callable[[str], None] | None = None) -> Stor
         from harkback.store.sqlite import SqliteStore
 
         return SqliteStore(path, on_damage)
-    raise ConfigError("only sqlite:/// URLs are supported")
+    from harkback.store.valkey.store import ValkeyStore
+
+    return ValkeyStore(url, on_damage)

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 from harkback.records.events import AssemblyEvent
 from harkback.records.memory import Entry
 from harkback.records.session import Session
+from harkback.records.vitals import Vitals
 
 FORMAT_VERSION = 1
 LOG_LENGTH = 10_000  # writes kept in each agent's change log
@@ -100,11 +101,14 @@ class Store(Protocol):
         """Apply all of it, or raise `ConflictError`. Revision 0 means "must not exist, or has expired".
 
         A batch with entries or removals adds one line to the change log. A key never has the same
-        revision twice.
+        revision twice. Any write deletes events that have expired.
         """
 
     def scan(self, agent: str, after: str, limit: int, model: str | None = None) -> Page:
-        """About `limit` entries in any state, with their vectors from `model`. Start with `after=""`."""
+        """Up to `limit` entries in any state, by key, with their vectors. Start with `after=""`."""
+
+    def vitals(self, agent: str, after: str, limit: int) -> tuple[list[Vitals], str | None]:
+        """A much quicker `scan` of the live entries. Also returns where the next page starts."""
 
     def head(self, agent: str) -> Cursor:
         """The end of the change log."""
@@ -127,7 +131,10 @@ class Store(Protocol):
         """An unknown or expired session is an empty one."""
 
     def buried(self, agent: str, limit: int | None, oldest_first: bool = False) -> list[Entry]:
-        """By time of burial, then by key."""
+        """By time of burial, then by order of writing, then by key."""
+
+    def models(self, agent: str) -> list[str]:
+        """The models that this agent has vectors from, sorted."""
 
     def vectors(self, agent: str, model: str, keys: Collection[str]) -> dict[str, bytes]: ...
 

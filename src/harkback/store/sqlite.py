@@ -12,6 +12,7 @@ from harkback.errors import ConflictError
 from harkback.records.events import AssemblyEvent
 from harkback.records.memory import Entry
 from harkback.records.session import SESSION_TTL, Session
+from harkback.records.vitals import Vitals
 from harkback.store import codec, protocol
 from harkback.store.protocol import Batch, Changes, Cursor, Health, Page, Tally
 from harkback.store.sqlite_file import SqliteFile
@@ -57,6 +58,14 @@ class SqliteStore:
         vectors = self.vectors(agent, model, [entry.key for entry in entries]) if model else {}
         return Page(entries, vectors, rows[-1][0] if len(rows) == limit else None)
 
+    def vitals(self, agent: str, after: str, limit: int) -> tuple[list[Vitals], str | None]:
+        ((lines, count, last),) = self._rows(
+            "SELECT CAST(group_concat(vitals, char(10)) AS BLOB), count(*), max(key) FROM (SELECT key, vitals"
+            " FROM entries WHERE agent = ? AND key > ? AND vitals IS NOT NULL ORDER BY key LIMIT ?)",
+            *(agent, after, limit),
+        )
+        return codec.decode_vitals(lines or b""), last if count == limit else None
+
     def head(self, agent: str) -> Cursor:
         rows = self._rows(
             "SELECT sequence, stamp FROM changes WHERE agent = ? ORDER BY sequence DESC LIMIT 1", agent
@@ -96,9 +105,13 @@ class SqliteStore:
     def buried(self, agent: str, limit: int | None, oldest_first: bool = False) -> list[Entry]:
         order = "ASC" if oldest_first else "DESC"
         return self._entries(
-            f"AND buried_at IS NOT NULL ORDER BY buried_at {order}, key {order} LIMIT ?",
+            f"AND buried_at IS NOT NULL ORDER BY buried_at {order}, revision {order}, key {order} LIMIT ?",
             *(agent, -1 if limit is None else limit),
         )
+
+    def models(self, agent: str) -> list[str]:
+        query = "SELECT DISTINCT model FROM vectors WHERE agent = ? ORDER BY model"
+        return [model for (model,) in self._rows(query, agent)]
 
     def vectors(self, agent: str, model: str, keys: Collection[str]) -> dict[str, bytes]:
         query = f"SELECT key, vector FROM vectors WHERE agent = ? AND model = ? AND {_AMONG}"
@@ -195,10 +208,11 @@ def _expect(db: apsw.Connection, table: str, agent: str, name: str, revision: in
 def _write_entries(db: apsw.Connection, agent: str, batch: Batch, sequence: int) -> None:
     for entry in batch.entries.values():
         buried_at = entry.tombstone.tombstoned_at if entry.tombstone else None
+        vitals = codec.encode_vitals(entry)
         db.execute(
-            "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
-            " ON CONFLICT DO UPDATE SET (state, buried_at, revision, data) = (?3, ?4, ?5, ?6)",
-            (agent, entry.key, entry.state, buried_at, sequence, codec.encode(entry)),
+            "INSERT INTO entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+            " ON CONFLICT DO UPDATE SET (state, buried_at, revision, vitals, data) = (?3, ?4, ?5, ?6, ?7)",
+            (agent, entry.key, entry.state, buried_at, sequence, vitals, codec.encode(entry)),
         )
     for entry in batch.removals:
         db.execute("DELETE FROM entries WHERE (agent, key) = (?, ?)", (agent, entry.key))

@@ -10,10 +10,11 @@ MIGRATIONS = (
     """
     CREATE TABLE entries (
         agent TEXT NOT NULL, key TEXT NOT NULL, state TEXT NOT NULL, buried_at REAL,
-        revision INTEGER NOT NULL, data BLOB NOT NULL,
+        revision INTEGER NOT NULL, vitals TEXT, data BLOB NOT NULL,
         UNIQUE (agent, key)
     );
-    CREATE INDEX entries_buried ON entries (agent, buried_at, key) WHERE buried_at IS NOT NULL;
+    CREATE INDEX entries_vitals ON entries (agent, key, vitals) WHERE vitals IS NOT NULL;
+    CREATE INDEX entries_buried ON entries (agent, buried_at, revision, key) WHERE buried_at IS NOT NULL;
 
     CREATE TABLE vectors (
         agent TEXT NOT NULL, key TEXT NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL,
@@ -63,7 +64,6 @@ MIGRATIONS = (
 
 def version_of(db: apsw.Connection) -> int:
     """Refuses, without touching it, a file that is someone else's or from a newer Harkback."""
-    version: int
     application, version, tables = db.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
     ).get
@@ -77,7 +77,7 @@ def version_of(db: apsw.Connection) -> int:
             f"up to {len(MIGRATIONS)})",
             fix="Upgrade Harkback.",
         )
-    return version
+    return int(version)
 
 
 def migrate(db: apsw.Connection) -> None:
