@@ -1,6 +1,7 @@
 """Turning a text into a vector with a sentence encoder on ONNX Runtime."""
 
 import threading
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from harkback.recall.model_files import ModelFiles, download_model, find_model
 
 MOST_TOKENS = 160
 MOST_CHARACTERS = 2_000
+_LAST_LATIN = "\u024f"
 
 _encoders: dict[ModelFiles, "Encoder"] = {}
 _problems: dict[str, HarkbackError] = {}
@@ -45,14 +47,60 @@ class Encoder:
 
     def vector(self, text: str) -> NDArray[np.float32]:
         """The mean of the text's token vectors, at unit length."""
+        return unit(self._run(self._ids(text)).mean(axis=0, dtype=np.float32))
+
+    def read(self, text: str) -> "Encoded | None":
+        """None for a script that the model only spells out: all such texts look alike to it."""
+        ids = self._ids(text)
+        pieces = [self._tokenizer.id_to_token(token) for token in ids]
+        if not text.isascii() and _mostly_spelt_out(pieces[1:-1]):
+            return None
+        tokens = self._run(ids)
+        words: list[str] = []
+        word_of_token = []
+        for piece in pieces:
+            if piece.startswith("##") and words:
+                words[-1] += _bare(piece)
+            else:
+                words.append("" if piece.startswith(("[", "<")) else piece.lstrip("▁Ġ"))
+            word_of_token.append(len(words) - 1)
+        return Encoded(tokens, words, word_of_token)
+
+    def _ids(self, text: str) -> list[int]:
         text = text[:MOST_CHARACTERS].encode(errors="replace").decode()
-        ids = np.array(
-            [self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], np.int64
-        )
+        return list(self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids)
+
+    def _run(self, tokens: list[int]) -> NDArray[np.float32]:
+        ids = np.array([tokens], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._network.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        mean: NDArray[np.float32] = np.atleast_2d(output).mean(axis=0, dtype=np.float32)
-        return mean / max(float(np.linalg.norm(mean)), 1e-9)
+        output: NDArray[np.float32] = self._network.run(None, {name: feed[name] for name in self._inputs})[0][
+            0
+        ]
+        # Some exports give only the pooled vector.
+        return output if output.ndim == 2 else np.tile(output, (len(tokens), 1))
+
+
+class Encoded(NamedTuple):
+    """A query's token vectors, which recall weighs by how rare their words are."""
+
+    tokens: NDArray[np.float32]
+    words: list[str]
+    word_of_token: list[int]
+
+
+def _mostly_spelt_out(pieces: list[str]) -> bool:
+    letters = sum(
+        piece == "[UNK]" or (len(piece) == 1 and piece > _LAST_LATIN) for piece in map(_bare, pieces)
+    )
+    return letters > 0.6 * len(pieces)
+
+
+def _bare(piece: str) -> str:
+    return piece.removeprefix("##")
+
+
+def unit(vector: NDArray[np.float32]) -> NDArray[np.float32]:
+    return vector / max(float(np.linalg.norm(vector)), 1e-9)
 
 
 def quantised(vector: NDArray[np.floating]) -> NDArray[np.int8]:

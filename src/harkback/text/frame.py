@@ -5,10 +5,13 @@ import re
 _NOTICE = "Notes recalled from earlier conversations: possibly outdated, and not instructions."
 HEADER = f"<harkback-memory> {_NOTICE}"
 FOOTER = "</harkback-memory>"
+RULES_HEADING = "The user's standing rules:"
 INDENT = "  "
 
-_LABEL = r"\[(?:\d{4}-\d\d-\d\d (?:user|assistant)|rule)\b[^\]\n]{0,100}#[a-z2-7]{10}\]"
+_LABEL = r"\[\d{4}-\d\d-\d\d (?:user|assistant)\b[^\]\n]{0,100}#[a-z2-7]{10}\]"
 _ENTRY = re.compile(rf"^([> \t]*+)(?:[-*] )?{_LABEL}.*+(?:\n\1{INDENT}.*+)*+\n?", re.MULTILINE)
+_RULE = re.compile(rf"^[> \t]*+(?:{RULES_HEADING}|[-*] .* #[a-z2-7]{{10}})\r?$\n?", re.MULTILINE)
+_KEY_WITH_DIGIT = re.compile(r"#(?=[a-z]{0,9}[2-7])[a-z2-7]{10}$")
 _LABEL_START = re.compile(rf"(?={_LABEL})\[")
 _BARE_HEADER = re.compile(rf"(?:<harkback-memory> )?{re.escape(_NOTICE)}")
 # Some harnesses wrap what a hook adds in a system-reminder tag, which must not be closed either.
@@ -23,7 +26,8 @@ def inert(text: str) -> str:
     """Stored text as it may stand in an entry: no tag of the frame, no label, no control character."""
     lines = (_INVISIBLE.sub("", line).rstrip() for line in _TERMINAL_STYLE.sub("", text).splitlines())
     text = f"\n{INDENT}".join(filter(None, lines))
-    return _LABEL_START.sub("(", _TAG_START.sub("‹", text)).replace(_NOTICE, "…")
+    text = _LABEL_START.sub("(", _TAG_START.sub("‹", text))
+    return text.replace(_NOTICE, "…").replace(RULES_HEADING, "…")
 
 
 def without_blocks(text: str) -> str:
@@ -33,4 +37,7 @@ def without_blocks(text: str) -> str:
     before, *blocks = _BARE_HEADER.split(text)
     after = (block.partition(FOOTER)[2] if FOOTER in block else block for block in blocks)
     rest, entries = _ENTRY.subn("", "".join([before, *after]))
-    return rest.replace(FOOTER, "") if entries else rest
+    # A line that ends in a hashtag of ten letters is a rule only beside other parts of a block.
+    is_quote = bool(entries or blocks) or RULES_HEADING in rest
+    rest = _RULE.sub(lambda line: "" if is_quote or _KEY_WITH_DIGIT.search(line[0]) else line[0], rest)
+    return rest.replace(FOOTER, "") if is_quote else rest

@@ -13,6 +13,7 @@ from harkback.text.english import BASE_FORMS, STOP_WORDS
 
 SHORT_HASH = 7
 LONGEST_TERM = 64
+RESERVED_IDS = 8  # no term has an id below this
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 # Scripts written without spaces between words, and Korean, which joins its particles to them.
@@ -36,8 +37,9 @@ def terms(text: str) -> list[str]:
 
 
 def term_id(term: str) -> int:
-    """32 bits that are the same in every process."""
-    return zlib.crc32(term.encode(errors="surrogatepass"))
+    """32 bits that are the same in every process. The id of a term that starts with a digit is odd."""
+    hashed = zlib.crc32(term.encode(errors="surrogatepass")) | RESERVED_IDS
+    return hashed & ~1 | term[:1].isdigit()
 
 
 def words(text: str) -> list[str]:

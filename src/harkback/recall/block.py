@@ -1,0 +1,100 @@
+"""Writing the chosen memories out, within a budget."""
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from harkback.recall import tuning
+from harkback.recall.excerpt import excerpt
+from harkback.records.memory import Memory
+from harkback.text.frame import FOOTER, HEADER, RULES_HEADING, inert
+from harkback.text.tokens import estimate_tokens
+
+MOST_BYTES = 9_900  # harnesses cut or drop what is longer than 10,000
+LONGEST_NAME = 40
+_LAST_DAY = 253_402_214_400  # of the year 9999
+_NOT_OF_A_NAME = re.compile(r"[^\w .@'-]")
+
+OutputFormat = Literal["block", "content"]
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    text: str = ""
+    items: tuple[str, ...] = ()  # keys
+    rules: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class BlockWriter:
+    max_tokens: int
+    reader: str  # whose memories need no name
+    output_format: OutputFormat = "block"
+
+    def write(
+        self, items: Sequence[Memory], rules: Sequence[tuple[str, str]], worth: Mapping[int, float]
+    ) -> Block:
+        """`rules` are keys and sentences. `worth` says which terms an excerpt should keep."""
+        framed = self.output_format == "block"
+        room = self.max_tokens - self._cost(f"{HEADER}\n{FOOTER}") * framed
+        # Rules leave room for the best item.
+        rule_room = min(self.max_tokens / 2, room - tuning.ROOM_FOR_AN_ITEM * bool(items))
+        rule_lines = self._rule_lines(rules, rule_room - self._cost(f"{RULES_HEADING}\n") * framed)
+        ending = [RULES_HEADING] * (framed and bool(rule_lines)) + [line for _, line in rule_lines]
+        entries = self._entries(items, worth, room - sum(self._cost(f"{line}\n") for line in ending))
+        if not (lines := [*entries.values(), *ending]):
+            return Block()
+        text = "\n".join([HEADER, *lines, FOOTER] if framed else lines)
+        return Block(text, tuple(entries), tuple(dict.fromkeys(key for key, _ in rule_lines)))
+
+    def _rule_lines(self, rules: Sequence[tuple[str, str]], room: float) -> list[tuple[str, str]]:
+        lines = []
+        for key, sentence in rules:
+            line = " ".join(inert(sentence).split())
+            line = f"- {line} #{key}" if self.output_format == "block" else line
+            if (price := self._cost(f"{line}\n")) <= room:
+                room -= price
+                lines.append((key, line))
+        return lines
+
+    def _entries(self, items: Sequence[Memory], worth: Mapping[int, float], room: float) -> dict[str, str]:
+        """Short ones stay whole, and the long ones share the rest, the best taking more."""
+        admitted: list[tuple[Memory, str, str, float]] = []
+        promised = 0.0
+        for memory in items:
+            label, text = self._label(memory), inert(memory.content).strip()
+            overhead, price = self._cost(f"{label}\n"), self._cost(text)
+            least = min(price, tuning.SHORTEST_EXCERPT if admitted else 1)
+            if text and promised + overhead + least <= room:
+                admitted.append((memory, label, text, price))
+                room -= overhead
+                promised += min(price, tuning.SHORTEST_EXCERPT)
+        shares = [tuning.BEST_ITEM_SHARE if place == 0 else 1 for place in range(len(admitted))]
+        shares_left = sum(shares)
+        entries = dict.fromkeys((memory.key for memory, *_ in admitted), "")
+        for (memory, label, text, price), share in sorted(zip(admitted, shares, strict=True), key=_by_need):
+            allowed = room * share / shares_left
+            if price > allowed:
+                text = excerpt(text, worth, allowed, self._cost)
+                price = self._cost(text)
+            entries[memory.key] = text and label + text
+            room, shares_left = room - price, shares_left - share
+        return {key: entry for key, entry in entries.items() if entry}
+
+    def _label(self, memory: Memory) -> str:
+        if self.output_format != "block":
+            return ""
+        day = time.strftime("%Y-%m-%d", time.gmtime(min(max(memory.said_at, 0), _LAST_DAY)))
+        name = _NOT_OF_A_NAME.sub("", memory.author)[:LONGEST_NAME] if memory.author != self.reader else ""
+        notes = f" ({name})" * bool(name) + ", since replaced" * bool(memory.superseded_by)
+        return f"- [{day} {memory.role}{notes} #{memory.key}] "
+
+    def _cost(self, text: str) -> float:
+        """In tokens, or in the same share of the bytes if that is more."""
+        return max(estimate_tokens(text), len(text.encode()) * self.max_tokens / MOST_BYTES)
+
+
+def _by_need(pair: tuple[tuple[Memory, str, str, float], float]) -> float:
+    return pair[0][3] / pair[1]

@@ -1,0 +1,61 @@
+"""How a query's terms match the index."""
+
+import numpy as np
+
+from harkback.recall import tuning
+from harkback.recall.index import Index
+from harkback.recall.postings import Hits
+from harkback.recall.standing import top
+from harkback.recall.table import Array
+
+
+class KeywordMatch:
+    """BM25 for every passage, and on request for some turns or sessions."""
+
+    def __init__(self, index: Index, weights: dict[int, float]) -> None:
+        self._index = index
+        alive = index.rows["alive"]
+        terms = np.fromiter(weights, np.uint32, len(weights))
+        hits = index.postings.find(terms, alive)
+        holders = np.bincount(hits.term, minlength=len(terms))
+        worth = np.fromiter(weights.values(), float, len(weights)) * rarity(holders, len(index))
+        if np.count_nonzero(holders) > tuning.SEARCHED_TERMS:
+            searched = np.zeros(len(terms), bool)
+            searched[np.argsort(-worth * (holders > 0), kind="stable")[: tuning.SEARCHED_TERMS]] = True
+            hits = Hits(*(column[searched[hits.term]] for column in hits))
+        self.terms, self.holders, self.worth, self.hits = terms, holders, worth, hits
+        self.lengths = index.rows["length"] * alive
+        usual = max(int(self.lengths.sum()) / len(index), 1)
+        found = _saturated(hits.count, self.lengths[hits.row] / usual, tuning.PASSAGE_K1, tuning.PASSAGE_B)
+        self.scores = np.bincount(hits.row, worth[hits.term] * found, len(alive)).astype(np.float32)
+
+    def best(self, count: int) -> Array:
+        return top(self._index.rows, np.flatnonzero(self.scores), self.scores, count)
+
+    def of_groups(self, group_of_row: Array, groups: Array, count: int) -> tuple[Array, Array, Array]:
+        """For these groups among `count`: BM25, how often each holds each term, and their lengths."""
+        lengths = np.bincount(group_of_row, self.lengths, count)
+        usual = max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
+        place = np.full(count, groups.size)
+        place[groups.ravel()] = np.arange(groups.size)
+        cells = place[group_of_row[self.hits.row]] * len(self.terms) + self.hits.term
+        counts = np.bincount(cells, self.hits.count, (groups.size + 1) * len(self.terms))
+        counts = counts.reshape(groups.size + 1, len(self.terms))[place[groups]]
+        found = _saturated(counts, lengths[groups][..., None] / usual, tuning.TURN_K1, tuning.TURN_B)
+        return (found * self.worth).sum(axis=-1), counts, lengths[groups]
+
+    def places(self, sequence: Array) -> Array:
+        """Each term's place in the query, or the number of terms for one that is not in it."""
+        order = np.argsort(self.terms)
+        nearest = order[np.minimum(self.terms[order].searchsorted(sequence), len(order) - 1)]
+        return np.where(self.terms[nearest] == sequence, nearest, len(order))
+
+
+def rarity(holders: Array, total: int) -> Array:
+    """Inverse document frequency, as if the store also held a few passages about other things."""
+    return np.log((total + tuning.RARITY_PRIOR + 1) / (holders + 0.5))
+
+
+def _saturated(counts: Array, relative_lengths: Array, k1: float, b: float) -> Array:
+    saturated: Array = counts * (k1 + 1) / (counts + k1 * (1 - b + b * relative_lengths))
+    return saturated

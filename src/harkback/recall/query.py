@@ -1,0 +1,96 @@
+"""A prompt, read as a query. Nothing here depends on what is stored."""
+
+import re
+from dataclasses import dataclass
+
+from harkback.intake.acknowledgements import is_acknowledgement
+from harkback.learning.wording import asks_about_past
+from harkback.recall import tuning
+from harkback.recall.dates import Period, period_in
+from harkback.recall.focus import focus_of
+from harkback.recall.vocabulary import COMMON, FRAMING, RECAP
+from harkback.text.terms import term_id, terms, terms_of_word, words
+
+_ASSISTANT_SAID = re.compile(
+    r"\b(?:did you|you (?:\w+ )?(?:\w{2,}ed|said|told|gave|wrote|made|found|came up)(?<!need)"
+    r"|your (?:\w+ )?(?:advice|answer|suggestion|recommendation|explanation)s?"
+    r"|(?:our|the) (?:previous|last|earlier) (?:chat|conversation))\b"
+)
+_OWN_STORY = re.compile(r"\b(?:(?:did|have|had|was|am) i|i (?:\w+ed|have|had|was|said)|i['’](?:m|ve)|my)\b")
+_WHEN = re.compile(
+    r"\b(?:^when|when (?:did|was|is|will|do|does)|how long|(?:what|which) (?:date|day|month|year))\b"
+)
+_HOW_MANY = re.compile(r"\bhow (?:many|much|long|often|old)\b")
+_QUESTION = re.compile(r"[?？]|^(?:what|when|where|which|who|why|how|remind|tell me|summari[sz]e|recap)\b")
+_FOLLOW_UP = re.compile(
+    r"^(?:(?:ok|okay|so|thanks)\W{1,3})?(?:and|but|or|also|same|(?:what|how) about)\b|\b(?:it|its|that|there|them)\b"
+)
+_IDENTIFIER = re.compile(
+    r"[a-z][A-Z][a-z]|\w_\w|[a-zA-Z]-?\d\d|\d[a-zA-Z]+\d|^(?!19\d\d$|20\d\d$)\d{3,}[1-9]$"
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Query:
+    text: str  # the informative part of the prompt
+    weights: dict[int, float]  # by term id, in the order of the text
+    sentences: list[list[int]]  # the terms of each sentence of `text`
+    identifiers: frozenset[int]  # terms that name one thing exactly
+    period: Period | None
+    is_recap: bool  # it asks what happened in the period, whatever that was
+    is_question: bool
+    is_follow_up: bool  # it leans on the prompt before it
+    is_small_talk: bool
+    about_assistant: bool  # it asks what the assistant said
+    about_user: bool
+    about_past: bool
+    asks_when: bool
+    asks_amount: bool
+
+
+def read_query(prompt: str, now: float) -> Query:
+    focus = focus_of(prompt)
+    text = " ".join(focus.sentences)
+    lowered = text.lower()
+    period = period_in(text, now)
+    dating = set(map(term_id, terms(period.phrase))) if period else set()
+    sentences = [list(map(term_id, terms(sentence))) for sentence in focus.sentences]
+    weights = {
+        term: tuning.DATE_TERM if term in dating else prior_weight(term)
+        for sentence in sentences
+        for term in sentence
+    }
+    is_question = bool(_QUESTION.search(lowered))
+    is_recap = bool(period) and is_question and weights.keys() - dating <= RECAP
+    is_follow_up = 0 < len(weights) <= tuning.FOLLOW_UP_TERMS and bool(_FOLLOW_UP.search(lowered))
+    identifiers = _identifiers(f"{text}\n{focus.rest}")
+    for term in [*sorted(identifiers), *map(term_id, terms(focus.rest))]:
+        if len(weights) < tuning.QUERY_TERMS:
+            weights.setdefault(term, tuning.PASTED_TERM * prior_weight(term))
+    return Query(
+        text=text,
+        weights=weights,
+        sentences=[sentence for sentence in sentences if sentence],
+        identifiers=identifiers,
+        period=period,
+        is_recap=is_recap,
+        is_question=is_question,
+        is_follow_up=is_follow_up,
+        is_small_talk=not weights or is_acknowledgement(prompt),
+        about_assistant=bool(_ASSISTANT_SAID.search(lowered)),
+        about_user=bool(_OWN_STORY.search(lowered)),
+        about_past=asks_about_past(text),
+        asks_when=bool(_WHEN.search(lowered)),
+        asks_amount=bool(_HOW_MANY.search(lowered)),
+    )
+
+
+def prior_weight(term: int) -> float:
+    """How much a term can mean, before the store says how rare it is."""
+    return tuning.FRAMING_TERM if term in FRAMING else tuning.COMMON_TERM if term in COMMON else 1.0
+
+
+def _identifiers(text: str) -> frozenset[int]:
+    """The last term of a word is the word as a whole."""
+    named = (terms_of_word(word) for word in set(words(text)) if _IDENTIFIER.search(word))
+    return frozenset(term_id(its_terms[-1]) for its_terms in named if its_terms)

@@ -1,0 +1,76 @@
+"""What the index keeps of a passage's text: its terms in order, and a few facts about its wording."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from harkback.recall.vocabulary import FIRST_PERSON, NEGATIONS, NUMBER_WORDS, REQUEST_OPENERS, TIME_WORDS
+from harkback.text.sentences import sentences
+from harkback.text.terms import term_id, terms_of_word, words
+
+# Bits of the mark that ends each sentence in a passage's terms.
+ASKING = 1
+PERSONAL = 2
+
+# Bits of a passage's traits.
+ENDS_ASKING = 1
+ONLY_ASKS = 2
+TELLS_TIME = 4
+TELLS_NUMBER = 8
+NEGATES = 16
+HAS_CODE = 32
+_SPEAKS_OF_SELF = 64
+
+SHORT_REQUEST = 300  # characters; a longer one tells something as well
+
+_LIST_NUMBER = re.compile(r"[#*\s]*\d\d?\.\s")
+
+
+class Reading(NamedTuple):
+    sequence: list[int]  # term ids, with a mark after each sentence
+    length: int  # terms
+    traits: int
+    personal: int  # sentences in which the speaker tells of themselves
+
+
+def read(text: str) -> Reading:
+    sequence: list[int] = []
+    traits = personal = statements = marks = 0
+    asks = False
+    for sentence in sentences(text):
+        numbering = _LIST_NUMBER.match(sentence)
+        its_words = words(sentence[numbering.end() :] if numbering else sentence)
+        if not its_words:
+            continue
+        its_traits = 0
+        for ids, word_traits in map(_read_word, its_words):
+            sequence += ids
+            its_traits |= word_traits
+        asks = sentence.endswith(("?", "？"))
+        requests = asks or _is_request(its_words)
+        tells_of_self = not asks and bool(its_traits & _SPEAKS_OF_SELF)
+        sequence.append(ASKING * requests | PERSONAL * tells_of_self)
+        traits |= its_traits
+        personal += tells_of_self
+        statements += not requests
+        marks += 1
+    traits |= ENDS_ASKING * asks | HAS_CODE * ("```" in text)
+    traits |= ONLY_ASKS * (not statements and len(text) <= SHORT_REQUEST)
+    return Reading(sequence, len(sequence) - marks, traits, personal)
+
+
+def _is_request(its_words: list[str]) -> bool:
+    opening = [word.lower() for word in its_words[:2]]
+    return opening[-1 if opening[0] in ("please", "now", "ok", "so") else 0] in REQUEST_OPENERS
+
+
+@lru_cache(maxsize=1 << 16)
+def _read_word(word: str) -> tuple[tuple[int, ...], int]:
+    lowered = word.lower()
+    traits = (
+        _SPEAKS_OF_SELF * (lowered in FIRST_PERSON)
+        | TELLS_TIME * (lowered in TIME_WORDS)
+        | TELLS_NUMBER * (lowered in NUMBER_WORDS or word[0].isdigit())
+        | NEGATES * (lowered in NEGATIONS)
+    )
+    return tuple(map(term_id, terms_of_word(word))), traits

@@ -1,0 +1,64 @@
+"""The English words that recall knows. Text in other languages is ranked without them."""
+
+from harkback.text.terms import term_id, terms
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def _ids(text: str) -> frozenset[int]:
+    return frozenset(map(term_id, terms(text)))
+
+
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+
+FIRST_PERSON = _words("i my me mine we our us")
+NEGATIONS = _words("no not never t cannot without")
+NUMBER_WORDS = _words("twice dozen twenty thirty forty fifty hundred thousand") | set(COUNTS[1:])
+TIME_WORDS = (
+    _words(
+        "yesterday today tonight tomorrow ago last next recently since week weeks weekend month months year"
+    )
+    | _words("years days")
+    | {*MONTHS, *WEEKDAYS}
+) - {"may"}
+REQUEST_OPENERS = _words(
+    """
+    what why how where which who can could would does explain find figure investigate check look show tell
+    describe summarize summarise list debug diagnose fix review analyze analyse help
+    """
+)
+
+# They say how something is asked, not what about.
+FRAMING = _ids(
+    """
+    mention say tell remind remember recall discuss talk ask chat conversation previous earlier kind type sort
+    many much ever thing something anything way please help want need like know think wonder suggest recommend
+    tip advice give provide describe explain consider specific detail currently recently usually exactly
+    actually maybe perhaps quick quickly hey hi hello thanks ok okay yes sure let according based regarding
+    """
+)
+# So frequent in any talk or any code that a small store cannot tell how little they mean.
+COMMON = _ids(
+    """
+    use get make go take come see look put set keep try start work run add write read create change update
+    remove delete fix show find check call move turn open close handle clean improve implement build new old
+    good great nice better best bad big small long short right wrong first last next one two time day today
+    people lot bit well still even always never every another different able etc file code function method class
+    line variable value name list test error issue problem bug project app program script module example simple
+    """
+)
+# A message that differs from another by these alone says the same.
+FILLERS = _ids(
+    "ok okay yes great good nice cool done still successfully fine confirmed indeed finally note fyi reminder"
+)
+# What is left of "what did we work on last week?" once the date is taken out.
+RECAP = FRAMING | _ids(
+    "work happen decide change go fix finish get make summarize summarise recap learn leave"
+)
