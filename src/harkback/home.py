@@ -1,4 +1,4 @@
-"""Where Harkback keeps its files. The hook asks on every prompt, so this imports only what Python has loaded."""
+"""Where Harkback keeps its files. The hook asks on every prompt, so this imports next to nothing."""
 
 import os
 import sys

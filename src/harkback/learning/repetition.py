@@ -7,7 +7,6 @@ from harkback.records.memory import Entry, Memory, Occurrence
 from harkback.records.turns import Turn
 
 OCCURRENCES_KEPT = 256
-SAME_TURN_SECONDS = 600.0  # how far a transcript's time may lie from that of the hook for the same turn
 LEAST_IMPORTANCE_SHARE = 0.05
 
 
@@ -77,8 +76,8 @@ def said_again(memory: Memory, again: Memory) -> Memory:
 def _same_turn(said: Occurrence, other: Occurrence) -> bool:
     if said.receipt == other.receipt or (said.imported and said.at == other.at):
         return True
-    captured_live = said.imported and not other.imported and said.session_id == other.session_id
-    return captured_live and abs(said.at - other.at) <= SAME_TURN_SECONDS
+    # A transcript's ids and times need not be those that the hook was given for the same turn.
+    return said.imported and not other.imported and said.session_id == other.session_id
 
 
 def _rules(turn: Turn, passage: str) -> tuple[str, ...]:

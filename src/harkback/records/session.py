@@ -16,7 +16,7 @@ class PendingTurn:
     keys: tuple[str, ...] = ()
     event_id: str | None = None
     asked: str = ""  # a hash of the prompt, which tells a redelivery from a second prompt in one turn
-    # Hashes of the terms that the prompt shares with those memories: a reply that repeats them proves nothing.
+    # Hashes of the prompt's terms that are in those memories: a reply that repeats them proves nothing.
     prompt_terms: tuple[int, ...] = ()
 
 

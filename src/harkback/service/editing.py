@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from harkback.errors import HarkbackError
 from harkback.records.memory import Memory
-from harkback.service.burial import bury
+from harkback.service.burial import bury, trim
 from harkback.service.capture import digest_new, store_turns
 from harkback.service.engine import Engine
+from harkback.service.lifecycle import MemoryLifecycle
 from harkback.service.preparing import prepare
 from harkback.store.protocol import Batch
 
@@ -55,5 +56,6 @@ def edit(engine: Engine, key: str, text: str) -> list[str]:
             bury(engine.ledger, batch, entry, "edited", confidence_decay=engine.config.confidence_decay)
 
     engine.ledger.transact(decide)
+    trim(engine.ledger, MemoryLifecycle.TOMBSTONE_RETENTION_LIMIT)
     digest_new(engine, stored.changed)
     return stored.keys

@@ -71,9 +71,8 @@ def _store(engine: Engine, path: Path) -> None:
 def _adopt(engine: Engine, former: Engine) -> None:
     """Memories follow a repository that gains its first remote."""
     settle(former)
-    tally = former.ledger.tally()
-    if tally.live or tally.buried:
-        from harkback.service.projects import merge
+    if former.ledger.store.scan(former.config.agent_id, "", 1).entries:
+        from harkback.service.projects import merge  # which settles, too
 
         merge(former.ledger, engine.ledger)
         former.retriever.scrub()

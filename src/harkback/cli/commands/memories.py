@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from harkback.cli.common import AgentId, AsJson, day, open_service, print_json, say, unknown_key
+from harkback.cli.excerpt import excerpt
 from harkback.errors import HarkbackError
 from harkback.records.memory import Memory
 
 PANEL = "Memories"
-PREVIEW_LENGTH = 160
 
 app = typer.Typer()
 
@@ -96,9 +96,8 @@ def list_memories(
         print_json(memories)
         return
     for memory in memories:
-        say(
-            f"{memory.key}  {day(memory.said_at)}  {memory.role:9}  {_marks(memory)}{_preview(memory.content)}"
-        )
+        text = _marks(memory) + excerpt(memory.content, 120)
+        say(f"{memory.key}  {day(memory.said_at)}  {memory.role:9}  {text}")
     if not memories:
         say(f"No memories in {service.config.agent_id}.")
     elif len(memories) == most:
@@ -140,11 +139,6 @@ def _marks(memory: Memory) -> str:
     return "".join(f"[{name}] " for name, applies in marks.items() if applies)
 
 
-def _preview(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= PREVIEW_LENGTH else f"{line[: PREVIEW_LENGTH - 1]}…"
-
-
 def _details(memory: Memory) -> dict[str, str | None]:
     again = f", {len(memory.occurrences)} times, last on {day(memory.said_at)}" * (
         len(memory.occurrences) > 1
@@ -157,7 +151,8 @@ def _details(memory: Memory) -> dict[str, str | None]:
         "session": memory.session_id,
         "tier": memory.tier + ", pinned" * memory.pinned,
         "importance": f"{memory.importance:.2f}",
-        "confidence": f"{memory.confidence:.2f} (evidence {memory.evidence_count}, dismissals {memory.dismissal_count})",
+        "confidence": f"{memory.confidence:.2f}, from {memory.evidence_count} outcomes",
+        "dismissals": str(memory.dismissal_count),
         "accesses": str(memory.access_count),
         "tags": ", ".join(memory.tags),
         "rules": " | ".join(memory.rules),
