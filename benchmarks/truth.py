@@ -1,0 +1,106 @@
+"""Precision and recall of supersession, rule recognition and rule choice, on model-labelled cases.
+
+`tuning` was written along with the code. `held_out` was written separately, and its cases are never shown.
+"""
+
+import argparse
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchmarks.places import scratch_folder
+from benchmarks.replay import Clock, config_in
+from harkback import MemoryService
+from harkback.records.memory import DAY
+
+CASES = Path(__file__).with_name("cases")
+HALVES = ("tuning", "held_out")
+LABELS = {"update": "supersedes", "rule": "is_rule", "governs": "governs"}
+START = 1_750_000_000.0
+
+Case = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    case: Case
+    found: bool
+
+    @property
+    def expected(self) -> bool:
+        return bool(self.case[LABELS[self.case["kind"]]])
+
+
+def load(half: str) -> list[Case]:
+    lines = (CASES / f"{half}.jsonl").read_text(encoding="utf-8-sig").splitlines()
+    return [json.loads(line) for line in lines if line.strip()]
+
+
+def run(cases: list[Case], retrieval_mode: str) -> list[Result]:
+    return [Result(case, _answer(case, retrieval_mode)) for case in cases]
+
+
+def precision_and_recall(results: list[Result]) -> tuple[float, float]:
+    right = sum(result.found and result.expected for result in results)
+    found, expected = sum(r.found for r in results), sum(r.expected for r in results)
+    return right / max(found, 1), right / max(expected, 1)
+
+
+def _answer(case: Case, retrieval_mode: str) -> bool:
+    with _fresh_service(retrieval_mode) as (service, clock):
+        if case["kind"] == "rule":
+            service.capture(case["text"], "first", role="user")
+            return bool(service.rules())
+        if case["kind"] == "governs":
+            keys = service.capture(case["rule"], "first", role="user")
+            clock.now += DAY
+            block = service.assemble(case["prompt"], "second")
+            return any(key in block for key in keys)
+        keys = service.capture(case["earlier"], "first", role=case.get("earlier_role", "user"))
+        clock.now += DAY
+        service.capture(case["later"], "second", role=case.get("later_role", "user"))
+        return any(memory.superseded_by for key in keys if (memory := service.get(key)))
+
+
+@contextmanager
+def _fresh_service(retrieval_mode: str) -> Iterator[tuple[MemoryService, Clock]]:
+    clock = Clock(START)
+    with (
+        scratch_folder(in_memory=True) as home,
+        MemoryService(config_in(home, retrieval_mode=retrieval_mode), clock=clock) as service,
+    ):
+        yield service, clock
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.truth", description=__doc__)
+    parser.add_argument("--half", choices=HALVES, help="default: both")
+    parser.add_argument("--mistakes", action="store_true", help="list those made on the tuning half")
+    options = parser.parse_args()
+    print("| Half | Decision | Cases | Precision | Recall |\n|---|---|---|---|---|")
+    mistakes = []
+    for half in [options.half] if options.half else HALVES:
+        by_kind = defaultdict(list)
+        for case in load(half):
+            by_kind[case["kind"]].append(case)
+        for title, kind, mode in (
+            ("supersedes", "update", "lexical"),
+            ("is a rule", "rule", "lexical"),
+            ("rule is injected", "governs", "hybrid"),
+            ("rule is injected, no model", "governs", "lexical"),
+        ):
+            results = run(by_kind[kind], mode)
+            precision, recall = precision_and_recall(results)
+            print(f"| {half} | {title} | {len(results)} | {precision:.2f} | {recall:.2f} |")
+            if half == "tuning":
+                mistakes += [f"{title}: {r.case}" for r in results if r.found != r.expected]
+    if options.mistakes:
+        print(*mistakes, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Standing rules, pins, and undoing a supersession."""
+
+from typing import Annotated
+
+import typer
+
+from harkback.cli.common import AgentId, AsJson, day, open_service, print_json, say, unknown_key
+from harkback.errors import HarkbackError
+
+PANEL = "Memories"
+
+app = typer.Typer()
+
+Key = Annotated[str, typer.Argument(help="A key, as `list` and `search` show them.")]
+
+
+@app.command(rich_help_panel=PANEL)
+def rules(agent_id: AgentId = None, as_json: AsJson = False) -> None:
+    """List the standing rules in force, newest first."""
+    with open_service(agent_id) as service:
+        found = [(memory, rule) for memory in service.rules() for rule in memory.rules]
+    if as_json:
+        print_json([{"key": memory.key, "rule": rule, "said_at": memory.said_at} for memory, rule in found])
+    elif not found:
+        say('No rules yet. Say one in a prompt ("never commit to main"), or use `harkback remember --rule`.')
+    else:
+        for memory, rule in found:
+            say(f"{memory.key}  {day(memory.said_at)}  {' '.join(rule.split())}")
+
+
+@app.command(rich_help_panel=PANEL)
+def pin(key: Key, agent_id: AgentId = None) -> None:
+    """Inject a memory once in every session, and never forget it automatically."""
+    with open_service(agent_id) as service:
+        if not service.pin(key):
+            raise unknown_key(key)
+    say(f"Pinned {key}")
+
+
+@app.command(rich_help_panel=PANEL)
+def unpin(key: Key, agent_id: AgentId = None) -> None:
+    """Make a pinned memory an ordinary one again."""
+    with open_service(agent_id) as service:
+        if not service.unpin(key):
+            raise unknown_key(key)
+    say(f"Unpinned {key}")
+
+
+@app.command(rich_help_panel=PANEL)
+def reinstate(key: Key, agent_id: AgentId = None) -> None:
+    """Say that a superseded memory is still true."""
+    with open_service(agent_id) as service:
+        if service.get(key) is None:
+            raise unknown_key(key)
+        if not service.reinstate(key):
+            raise HarkbackError(
+                f"nothing supersedes {key}", fix="Give the key of the older memory; `harkback show` marks it."
+            )
+    say(f"Reinstated {key}")

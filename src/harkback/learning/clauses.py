@@ -1,0 +1,89 @@
+"""Cutting a sentence into clauses, and finding the verb of each."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from harkback.learning import english_words as english
+from harkback.learning.statement_words import Word, words_in
+
+_BREAK = re.compile(
+    r"((?:[,;:] | [-–—]{1,2} |—)(?:(?:and|but|so|which|because|since|as|then) )?| (?:and|but|because|since|so) )",
+    re.IGNORECASE,
+)
+_REASONS = ("because", "since", "so", "as")
+_VERBS = english.STATE_VERBS | english.CHANGE_VERBS | english.SWAP_VERBS | english.END_VERBS
+
+
+class Clause(NamedTuple):
+    text: str
+    is_reason: bool = False
+
+
+def clauses(sentence: str) -> list[Clause]:
+    """A piece without a verb of its own stays with its neighbour."""
+    first, *rest = _BREAK.split(sentence)
+    found = [Clause(first)]
+    has_verb = _has_verb(first)
+    for joint, piece in zip(rest[::2], rest[1::2], strict=True):
+        is_reason = joint.strip(",;:-–— ").lower() in _REASONS
+        stands_alone = _has_verb(piece) and (joint != " and " or len(piece.split()) > 2)
+        if has_verb and (stands_alone or is_reason):
+            found.append(Clause(piece, is_reason))
+        else:
+            found[-1] = found[-1]._replace(text=found[-1].text + joint + piece)
+            has_verb = has_verb or stands_alone
+    return found
+
+
+def verb_at(words: Sequence[Word]) -> int | None:
+    """Where the first finite verb is. Many verbs are nouns too, so the surer signs are tried first."""
+    opening = next((at for at, word in enumerate(words) if not _precedes_verb(word)), None)
+    for at, word in enumerate(words):
+        if word.text in english.AUXILIARIES:
+            break
+        if word.text in ("i", "we", "you", "they"):
+            return next(
+                (later for later in range(at + 1, len(words)) if not _precedes_verb(words[later])), None
+            )
+    if opening is not None and _is_order(words[opening:]):
+        return opening
+    for at, word in enumerate(words):
+        if word.text in english.AUXILIARIES:
+            return at
+    likely = [
+        at
+        for at, word in enumerate(words)
+        if at
+        and word.kind == "plain"
+        and word.term in _VERBS
+        and words[at - 1].text not in english.DETERMINERS
+    ]
+    inflected = (at for at in likely if words[at].text.endswith(("s", "ed")))
+    return next(inflected, likely[0] if likely else None)
+
+
+def _has_verb(piece: str) -> bool:
+    return verb_at(words_in(piece)) is not None
+
+
+def _precedes_verb(word: Word) -> bool:
+    if word.text in english.AUXILIARIES or word.text in english.DETERMINERS:
+        return False
+    return (word.kind == "grammar" and word.text != "using") or word.text.endswith("ly")
+
+
+def _is_order(words: Sequence[Word]) -> bool:
+    """Whether it opens with a verb, as "use tabs" and "bumped the limit" do, but not "tests run nightly"."""
+    first, following = words[0], words[1:]
+    if first.kind != "plain" or not following:
+        return False
+    if first.text.endswith("ed"):
+        return first.term in _VERBS
+    if first.term not in english.IMPERATIVES | english.CHANGE_VERBS or first.text.endswith("s"):
+        return False
+    return following[0].text in english.DETERMINERS or not any(
+        word.text in english.AUXILIARIES or (word.term in english.LINKING_VERBS and word.text.endswith("s"))
+        for word in following[:3]
+        if word.text != "names"
+    )

@@ -1,0 +1,91 @@
+"""Noticing that a prompt denies what an injected memory says."""
+
+import re
+from collections.abc import Iterable
+
+from harkback.learning import wording
+from harkback.learning.statement_words import Word, words_in
+from harkback.learning.statements import statements_in
+from harkback.learning.supersession import Change, are_alternatives, change_between
+from harkback.records.memory import Memory
+
+OPENING = 400  # characters: a denial comes first
+
+_OUT_OF_DATE = "outdated|out of date|stale|obsolete|no longer (?:true|right|correct|the case)"
+_OBJECTION = wording.phrases(f"""
+    ^(?:no|nope|nah|wrong|incorrect|not quite|not any ?more)(?=[,.!:;]| [-–—]| (?:it|that|the|we)\\b)
+    (?:that|this|it|you|note|memory)(?:'s|'re| is| are) (?:wrong|incorrect|false|mistaken|{_OUT_OF_DATE})
+    (?:that|this)(?:'s not| is not| isn't) (?:right|true|correct)|that(?:'s| has)? changed
+""")
+_CORRECTION = wording.phrases("actually|no longer|any ?more|not|isn't|aren't|don't|doesn't")
+_OUTDATED = wording.phrases(_OUT_OF_DATE)
+_RIGHT_VALUE = re.compile(
+    r"\b(?:it|they|that)(?:'s|'re| is| are| should be| was changed to)(?! not| wrong| incorrect| out| no )"
+    r" (?:now |actually )?([^,;!?\n]{1,60}?)(?=[,;!?\n]|\.?$|\. )|\bwe (?:now )?use ([^\s,;]{1,40})",
+    re.IGNORECASE,
+)
+
+
+def sounds_like_denial(prompt: str) -> bool:
+    opening = _opening(prompt)
+    return bool(_OBJECTION.search(opening) or _CORRECTION.search(opening))
+
+
+def denied(prompt: str, memories: Iterable[Memory]) -> list[str]:
+    """The keys, among the memories just injected, that the prompt says are wrong.
+
+    An objection may as well be to the assistant's own work, so it counts only if it singles one out.
+    """
+    opening, injected = _opening(prompt), list(memories)
+    objects = bool(_OBJECTION.search(opening))
+    if not objects and not _CORRECTION.search(opening):
+        return []
+    changes = {memory.key: _strongest_change(memory, opening) for memory in injected}
+    strongest = max(changes.values(), default=Change.NONE)
+    named = [key for key, change in changes.items() if change == strongest]
+    if strongest == Change.CLEAR or (objects and strongest and len(named) == 1):
+        return named
+    if not objects:
+        return []
+    offered = [w for found in _RIGHT_VALUE.findall(opening) for w in words_in("is " + "".join(found))]
+    if offered := [word for word in offered if word.kind != "grammar"]:
+        return _holders_of_another(offered, injected)
+    return [injected[0].key] if len(injected) == 1 and _OUTDATED.search(opening) else []
+
+
+def _opening(prompt: str) -> str:
+    return wording.unquoted(prompt[:OPENING].strip())
+
+
+def _strongest_change(memory: Memory, prompt: str) -> Change:
+    pairs = ((old, new) for old in statements_in(memory.content) for new in statements_in(prompt))
+    return max((change_between(old, new) for old, new in pairs), default=Change.NONE)
+
+
+def _holders_of_another(offered: list[Word], memories: list[Memory]) -> list[str]:
+    """For "it is 9443": the memories with the value most like that one, if they agree on it."""
+    likeness: dict[str, tuple[int, str]] = {}
+    for memory in memories:
+        held = [word for statement in statements_in(memory.content) for word in statement.says]
+        if held and not {word.term for word in offered} <= {word.term for word in held}:
+            likeness[memory.key] = max((_likeness(old, new), old.term) for old in held for new in offered)
+    best = max((score for score, _ in likeness.values()), default=0)
+    holders = {key: term for key, (score, term) in likeness.items() if score == best}
+    one_word_for_the_only_memory = len(memories) == 1 == len(offered) and best == 1
+    return (
+        list(holders)
+        if len(set(holders.values())) == 1 and (best > 1 or one_word_for_the_only_memory)
+        else []
+    )
+
+
+def _likeness(old: Word, new: Word) -> int:
+    if are_alternatives(old, new):
+        return 3 + (old.kind == new.kind) + (len(old.text) == len(new.text))
+    if old.kind == new.kind == "name":
+        return 2
+    return int(
+        old.kind in ("plain", "name")
+        and new.kind in ("plain", "name")
+        and not new.text.endswith(("ed", "ing"))
+    )

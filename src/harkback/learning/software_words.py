@@ -1,0 +1,102 @@
+"""What a programmer knows without being told: which things are alternatives, and which tell subjects apart."""
+
+from harkback.text.terms import terms_of_word
+
+# Within a family a project normally picks one. The words before the colon name what the family is for.
+_FAMILIES = """
+    package manager dependency install: npm pnpm yarn bun
+    package manager dependency install python: pip uv poetry pipenv conda pdm hatch pip-tools
+    test runner framework unit: jest vitest mocha jasmine ava karma pytest unittest nose rspec minitest junit testng
+    test browser e2e framework: cypress playwright selenium puppeteer
+    database data store: postgres mysql mariadb sqlite mongodb dynamodb cockroachdb oracle mssql cassandra firestore
+    cache store: redis valkey memcached
+    queue message broker event: kafka rabbitmq sqs nats pulsar activemq kinesis pubsub
+    job queue background task: celery rq sidekiq resque bullmq dramatiq
+    search engine index: elasticsearch opensearch solr meilisearch typesense algolia
+    orm: prisma sequelize typeorm drizzle knex sqlalchemy peewee hibernate gorm
+    ci pipeline build: jenkins circleci travis buildkite teamcity drone github-actions gitlab-ci
+    repository host code: github gitlab bitbucket gitea
+    host cloud deploy provider: aws gcp azure heroku vercel netlify fly.io digitalocean hetzner railway linode
+    container deploy orchestration: kubernetes nomad ecs swarm fargate
+    container: docker podman
+    infrastructure: terraform pulumi cloudformation cdk opentofu
+    proxy server web: nginx apache caddy traefik haproxy envoy
+    build bundler tool: webpack vite rollup esbuild parcel turbopack rspack
+    build tool: maven gradle bazel cmake meson
+    lint linter: eslint biome oxlint tslint flake8 pylint ruff
+    format formatter code: prettier biome black yapf autopep8 ruff
+    type checker: mypy pyright
+    framework frontend ui: react vue angular svelte preact ember jquery
+    framework web backend: django flask fastapi express fastify koa nestjs rails sinatra laravel hono
+    state management: redux zustand mobx recoil jotai
+    style css: tailwind bootstrap sass scss styled-components
+    http client request: axios httpx aiohttp
+    date library: moment dayjs luxon date-fns
+    log logger: winston pino bunyan loguru structlog log4j logback
+    monitor metric error: datadog prometheus sentry rollbar bugsnag honeycomb splunk
+    email provider: sendgrid postmark mailgun ses resend
+    payment provider: stripe paypal braintree adyen paddle
+    auth login provider: auth0 okta cognito keycloak clerk
+    ticket issue tracker: jira trello asana youtrack
+    api protocol: graphql grpc trpc
+    format: json yaml toml xml csv protobuf avro parquet msgpack
+    hash password: bcrypt argon2 scrypt pbkdf2 md5 sha1 sha256
+    license: mit gpl agpl bsd mpl
+    level log: debug info warn
+    indent indentation: tabs spaces
+    quote: single double
+    case name: camelcase snake_case pascalcase kebab-case uppercase lowercase all_caps screaming_snake_case
+    language: english german french spanish italian portuguese dutch japanese chinese
+    spelling: british american
+    language code: python typescript javascript golang rust java kotlin swift ruby php c# c++ scala elixir
+"""
+
+_SYNONYMS = """
+    database:db production:prod development:dev config:configuration,settings repository:repo postgres:postgresql
+    kubernetes:k8s mongodb:mongo javascript:js typescript:ts node:nodejs,node.js directory:dir,folder
+    environment:env auth:authentication maximum:max minimum:min docs:documentation app:application own:owner
+    argument:parameter,param,arg,args variable:var start:prefix,begin end:suffix dependency:deps,dep
+    pr:prs frontend:front-end backend:back-end macos:mac maintain:maintainer lint:linter format:formatter
+    indent:indentation deploy:deployment expire:expiry,expiration test:specs
+"""
+_CANONICAL = {
+    other: word
+    for word, others in (line.split(":") for line in _SYNONYMS.split())
+    for other in others.split(",")
+}
+
+
+def stem(word: str) -> str:
+    """One term for a word, the same for its forms and its common abbreviations."""
+    folded = word.casefold()
+    folded = _CANONICAL.get(folded) or _CANONICAL.get(folded.removesuffix("s"), folded)
+    found = terms_of_word(folded) if folded.replace("-", "").isalpha() else ()
+    return found[-1] if found else folded
+
+
+def stems(words: str) -> frozenset[str]:
+    return frozenset(map(stem, words.split()))
+
+
+# Two statements that differ in one of these are about different things.
+SCOPES = stems("""
+    staging production development local locally ci qa sandbox preview canary laptop linux windows macos ios android
+    mobile web desktop frontend backend client admin public private internal external legacy free paid enterprise
+    read write minimum maximum primary replica inbound outbound unit integration e2e
+    function method class variable attribute argument constant module table column start end
+""")
+LANGUAGES = stems("python typescript javascript golang rust java kotlin swift ruby php c# c++ scala elixir")
+
+
+def _families() -> tuple[dict[str, frozenset[str]], dict[str, frozenset[str]]]:
+    rivals: dict[str, frozenset[str]] = {}
+    purposes: dict[str, frozenset[str]] = {}
+    for line in _FAMILIES.strip().splitlines():
+        purpose, members = map(stems, line.split(":"))
+        for member in members:
+            rivals[member] = rivals.get(member, frozenset()) | (members - {member})
+            purposes[member] = purposes.get(member, frozenset()) | purpose
+    return rivals, purposes
+
+
+RIVALS, PURPOSES = _families()

@@ -1,0 +1,109 @@
+"""What the wording of an English sentence says about it. Text in other languages matches none of this."""
+
+import re
+from collections.abc import Iterator
+
+from harkback.text.sentences import sentences
+
+LONGEST_SENTENCE = 700  # anything longer is a pasted log or data
+
+
+def phrases(alternatives: str) -> re.Pattern[str]:
+    """Matches any of these alternatives as whole words. Line breaks in them stand for `|`."""
+    joined = "|".join(line.strip() for line in alternatives.strip().splitlines())
+    return re.compile(rf"(?<![\w-])(?:{joined})(?![\w-])", re.IGNORECASE)
+
+
+FROM_NOW_ON = phrases("""
+    from (?:now|here|today|this point) (?:on(?:wards?| out)?|forward)|(?:going|moving) forwards?|henceforth
+    in (?:the )?future|next time|starting (?:now|today)|effective (?:immediately|today)|as of (?:now|today)
+    new (?:rule|policy|convention)
+""")
+CHANGE = phrases("""
+    (?<!for )(?<!right )now|no longer|any ?more|instead|these days|nowadays|actually|correction|update:
+    scratch that|change of plans?|turns out|i meant?|my (?:mistake|bad)|i was wrong|as of|took over|taken over
+    (?:the|our|my) new|after all|(?:is|are) back|back (?:to|on)|again|since (?:yesterday|today|last|this)
+""")
+REPORTED_CHANGE = phrases("""
+    (?:is|are) now|now \\w+s|no longer|switched|moved|migrated|changed|bumped|raised|lowered|upgraded|renamed|replaced
+""")
+ADDITION = phrases("""
+    (?<=\\w )also|too(?=\\W*$)|as well|in addition to|alongside|another|additional|a second|an extra|both
+""")
+UNREAL = phrases("""
+    might|may(?! \\d)|maybe|perhaps|probably|possibly|could|would|will|gonna|going to|about to|let's|let us
+    plan(?:s|ned|ning)? (?:to|on|is)|consider(?:s|ed|ing)?|thinking|evaluating|propos(?:e|es|ed|al)|suggest(?:s|ed)?
+    (?:wants?|wanted|hope|hoping|intend|like|ought) to|tr(?:y|ied|ying)|wonder(?:ing)?|not sure|i (?:guess|wish)
+    tomorrow|next (?:week|month|quarter|year|sprint)|soon|eventually|someday|todo|not yet|almost|nearly|whether
+""")
+CONDITION = phrases("""
+    (?<!even )if|unless|suppose|supposing|imagine|assuming|hypothetically|in case|pretend|once (?:we|the|it)
+    for example|e\\.g|decided against|doubt
+""")
+HEARSAY = phrases("""
+    says?|said|claim(?:s|ed)|according to|(?:i|we) (?:heard|read)|told (?:me|us)|rumou?r|apparently|supposedly
+    (?:log|logs|output|error|message|comment|docs?|readme) (?:shows?|reads|states?|prints?)
+    (?:previous|old|last|former|other|another) (?:company|job|team|employer|project)
+""")
+BYGONE = phrases("used to|previously|originally|formerly|back then|at first|initially|last year")
+TEMPORARY = phrases("""
+    for now|this once|this time|temporar(?:y|ily)|for the (?:moment|time being)|right now|for today|today only
+    (?:for|in) this (?:one|run|task|session|pr|commit|demo|test|case|file|function)|just for|one-off|yet
+""")
+PERMISSION = phrases("""
+    (?:you|we) (?:can|may)(?: now)?(?! ?not|'t)|feel free to|(?:it's|it is) (?:now )?(?:fine|ok|okay) (?:now )?to
+    (?:you|we)(?:'re| are) (?:now )?(?:allowed|free) to|(?:is|are) (?:now )?(?:fine|ok|okay)
+""")
+WITHDRAWAL = phrases("""
+    (?:forget|ignore|disregard|drop|scrap|cancel|never mind) (?:about )?what i (?:said|told you)(?: earlier)?
+    (?:forget|ignore|disregard|drop|scrap|cancel|lift|withdraw)(?:p?ing)?(?=.{0,60}\\b(?:rule|instruction)\\b)
+    (?:no longer|doesn't|does not) appl(?:y|ies)|forget about|i take back
+""")
+# Ways of putting an instruction that add nothing to it.
+REQUEST = phrases("""
+    (?:i|we)(?:'d| would)? (?:now |also |really )?(?:want|need|like|expect|prefer|ask) (?:for )?(?:you|us) to
+    (?:make sure|be sure|ensure|remember|don't forget) (?:to|that you|you)|make sure(?: that)?|ensure(?: that)?
+    it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that you|that we|that)|please|kindly
+    (?:get into|make it|make) (?:the|a) (?:habit|point) (?:of|to)|you (?:should|must|need to|have to)(?!n't| not)
+""")
+QUESTION_WORD = phrases("""
+    (?:what|why|how|where|who|which)(?:'s)?|when (?:is|are|do|does|did|should|will)
+    (?:is|are|was|were|do|does|did|can|could|should|would|will|shall|has|have)(?:n't)? (?:i|we|you|it|the|th\\w+)
+""")
+
+_PAST = phrases("""
+    previously|originally|formerly|initially|used to|use to be|at first|in the past|back then|history of
+    (?:was|were|did|had)\\b.{0,80}\\b(?:before|earlier|prior to)|changed? from|(?:switch|move|migrate)d? (?:away )?from
+    (?:what|which|who|where)\\b.{0,40}\\b(?:previous|former|original|old|earlier|prior)
+    (?:when|why|how) (?:did|has|have|was)\\b.{0,60}\\b(?:change|switch|move|migrate|rename|replace|drop|stop)\\w*
+""")
+_QUOTATION = re.compile(
+    r"""(?<!\w)(?:"[^"\n]{1,400}"|“[^”\n]{1,400}”|`[^`\n]{1,400}`|'[^'\n]{1,400}'(?!\w))"""
+)
+_LONGEST_QUOTED_NAME = 3  # words
+_CODE_LINE = re.compile(r"\s*(?:>|//|/\*|\$ |Traceback|\[?\d{4}-\d\d-\d\d[T ]\d)|.*[{};]\s*$")
+
+
+def asks_about_past(query: str) -> bool:
+    """Whether the query wants a value that has since been replaced."""
+    return bool(_PAST.search(query))
+
+
+def own_sentences(text: str) -> Iterator[str]:
+    """The sentences that the speaker says, verbatim: not code, logs or quoted lines."""
+    fenced = False
+    for line in text.splitlines():
+        if line.lstrip().startswith(("```", "~~~")):
+            fenced = not fenced
+        elif not fenced and not _CODE_LINE.match(line):
+            yield from (sentence for sentence in sentences(line) if len(sentence) <= LONGEST_SENTENCE)
+
+
+def unquoted(sentence: str) -> str:
+    """Without quotations or emphasis. A short quoted name stays, since it is a value."""
+    kept = _QUOTATION.sub(lambda quote: quote[0] if _is_name(quote[0]) else "…", sentence.replace("’", "'"))
+    return kept.replace("**", "")
+
+
+def _is_name(quotation: str) -> bool:
+    return len(quotation.split()) <= _LONGEST_QUOTED_NAME

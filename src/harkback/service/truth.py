@@ -1,0 +1,228 @@
+"""Keeping the links between a statement and the ones that it changes.
+
+A link always points from what was said earlier to what was said later, so links form no cycle.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from harkback.learning.denial import denied, sounds_like_denial
+from harkback.learning.rules import rules_in
+from harkback.learning.supersession import Change
+from harkback.learning.verdicts import Verdict, judge, judge_echo, search_words
+from harkback.records.memory import Memory
+from harkback.service.engine import Engine
+from harkback.store.ledger import Ledger
+from harkback.store.protocol import Batch
+
+CANDIDATES = 12  # best keyword matches that a new statement is compared with
+
+
+class Link(NamedTuple):
+    earlier: Memory
+    later: Memory
+    verdict: Verdict
+
+
+def review(engine: Engine, keys: Collection[str]) -> None:
+    """Link these memories, just stored or said again, to the statements that they change or that change them."""
+    stored = engine.ledger.memories(keys)
+    arrival = {key: order for order, key in enumerate(keys, start=1)}
+    for memory in sorted(stored.values(), key=lambda memory: (memory.said_at, arrival[memory.key])):
+        if links := _links_of(engine, memory, arrival):
+            _write(engine.ledger, links)
+
+
+def release(ledger: Ledger, batch: Batch, memory: Memory) -> None:
+    """The memory is being buried or erased: what it replaced comes back, unless that is outdated anyway."""
+    held = _current(ledger, batch, [*memory.replaces, memory.superseded_by or memory.amended_by])
+    for key in memory.replaces:
+        if key in held:
+            [freed] = ledger.revise(batch, [key], lambda earlier: _unlinked(earlier, memory))
+            for other in held.values():
+                if other.key == memory.superseded_by and held[key].superseded_by == memory.key:
+                    _link(ledger, batch, Link(freed, other, Verdict(Change.CLEAR)))
+                elif other.key != key and (key in other.replaces or memory.key in other.replaces):
+                    _link(ledger, batch, Link(freed, other, judge(freed, other)))
+
+
+def reapply(ledger: Ledger, batch: Batch, memory: Memory) -> None:
+    """The memory is being restored: it replaces again what it replaced, unless that was said again since."""
+    held = _current(ledger, batch, [*memory.replaces, memory.superseded_by, memory.amended_by])
+    for successor in {memory.superseded_by, memory.amended_by} - {None, *held}:
+        ledger.revise(batch, [memory.key], lambda own, gone=successor: _without_link_to(own, gone))  # type: ignore[misc]
+    earlier = [held[key] for key in memory.replaces if key in held and held[key].said_at <= memory.said_at]
+    links = [Link(old, memory, judge(old, memory)) for old in earlier if memory.key not in old.replaces]
+    for link in [*links, *_echoes(links, earlier)]:
+        _link(
+            ledger,
+            batch,
+            link._replace(verdict=link.verdict if link.verdict.change else Verdict(Change.POSSIBLE)),
+        )
+
+
+def reinstate(engine: Engine, key: str) -> bool:
+    """Undo a supersession or an amendment, for good. False if there is none."""
+    ledger = engine.ledger
+
+    def decide(batch: Batch) -> bool:
+        memory = ledger.memories([key]).get(key)
+        if memory is None or not (successor := memory.superseded_by or memory.amended_by):
+            return False
+        standing = replace(
+            memory,
+            superseded_by=None,
+            amended_by=None,
+            rules=_with_rules(memory, rules_in(memory.content) if memory.role == "user" else ()),
+            stands_despite=(*memory.stands_despite, successor),
+        )
+        ledger.revise(batch, [key], lambda _: standing)
+        ledger.revise(batch, [successor], lambda later: _no_longer_replacing(later, key))
+        batch.succeed("reinstate")
+        return True
+
+    return ledger.transact(decide)
+
+
+def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> list[Link]:
+    others = _matching(engine, search_words(memory), memory)
+    # Of two that arrive together, the later one makes the comparison.
+    earlier = [other for other in others if _is_before(other, memory, arrival)]
+    later = [other for other in others if other not in earlier]
+    judged = (Link(old, memory, judge(old, memory)) for old in earlier if not old.superseded_by)
+    links = _unless_ambiguous([link for link in judged if link.verdict.change])
+    links += [link for new in later if (link := Link(memory, new, judge(memory, new))).verdict.change]
+    if memory.role == "assistant":
+        links += _echoes(_corrections(engine.ledger, others), [memory])
+    else:
+        links += _denials(engine, memory)
+    for link in list(links):
+        if link.verdict.outdated and link.earlier.role == "user":
+            links += _echoes([link], _matching(engine, " ".join(link.verdict.outdated), memory))
+    return links
+
+
+def _matching(engine: Engine, words: str, memory: Memory) -> list[Memory]:
+    """The memories most like these words, but for the passages of this memory's own turn."""
+    keys = [key for key in engine.retriever.matching(words, CANDIDATES) if key != memory.key] if words else []
+    turn = {said.receipt for said in memory.occurrences[-1:]}
+    found = engine.ledger.memories(keys).values()
+    return [other for other in found if turn.isdisjoint(said.receipt for said in other.occurrences[-1:])]
+
+
+def _is_before(one: Memory, other: Memory, arrival: Mapping[str, int]) -> bool:
+    if one.said_at != other.said_at or not (one.occurrences and other.occurrences):
+        return one.said_at <= other.said_at
+    first, second = one.occurrences[-1], other.occurrences[-1]
+    if first.session_id == second.session_id and first.position != second.position:
+        return first.position < second.position
+    return arrival.get(one.key, 0) < arrival.get(other.key, 0)
+
+
+def _unless_ambiguous(links: list[Link]) -> list[Link]:
+    """ "The port is now 9443" does not say which, if several ports are known."""
+    candidates = {link.verdict.outdated for link in links if link.earlier.role == link.later.role}
+    return [
+        link._replace(verdict=Verdict(Change.POSSIBLE))
+        if link.verdict.change == Change.ELLIPTIC and candidates - {link.verdict.outdated}
+        else link
+        for link in links
+    ]
+
+
+def _corrections(ledger: Ledger, memories: Iterable[Memory]) -> list[Link]:
+    """The links by which the user has replaced any of these."""
+    replaced = {
+        memory: memory.superseded_by for memory in memories if memory.role == "user" and memory.superseded_by
+    }
+    successors = ledger.memories(set(replaced.values()))
+    pairs = [(memory, successors[key]) for memory, key in replaced.items() if key in successors]
+    return [
+        Link(old, new, judge(old, new)) for old, new in pairs if new.role == "user" and not new.superseded_by
+    ]
+
+
+def _echoes(links: Iterable[Link], memories: Collection[Memory]) -> Iterator[Link]:
+    for link in links:
+        for memory in memories:
+            if (verdict := judge_echo(memory, link.earlier, link.later, link.verdict.outdated)).change:
+                yield Link(memory, link.later, verdict)
+
+
+def _denials(engine: Engine, memory: Memory) -> list[Link]:
+    """ "No, it is 9443" has no subject, so only this link can bring it up beside what it corrects."""
+    said = memory.occurrences[-1] if memory.occurrences else None
+    if not said or said.imported or not said.session_id or not sounds_like_denial(memory.content):
+        return []
+    recent = engine.ledger.session(said.session_id).recent
+    before = [
+        turn
+        for turn in recent
+        if turn.staged_at <= said.at and (not said.turn_id or turn.turn_id != said.turn_id)
+    ]
+    injected = engine.ledger.memories(before[-1].keys if before else ())
+    keys = denied(memory.content, injected.values())
+    return [Link(injected[key], memory, Verdict(Change.POSSIBLE)) for key in keys if key != memory.key]
+
+
+def _write(ledger: Ledger, links: list[Link]) -> None:
+    def decide(batch: Batch) -> None:
+        for link in links:
+            _link(ledger, batch, link)
+
+    ledger.transact(decide)
+
+
+def _link(ledger: Ledger, batch: Batch, link: Link) -> None:
+    """Add the link to the batch, if both ends still stand as they were judged."""
+    held = _current(ledger, batch, [link.earlier.key, link.later.key])
+    earlier, later = held.get(link.earlier.key), held.get(link.later.key)
+    if not (earlier and later and link.verdict.change) or earlier.said_at != link.earlier.said_at:
+        return
+    if (
+        earlier.superseded_by
+        or later.key in earlier.stands_despite
+        or earlier.key in (later.superseded_by, later.amended_by)
+    ):
+        return
+    if link.verdict.change >= Change.ELLIPTIC:
+        earlier = replace(earlier, superseded_by=later.key, amended_by=None)
+    else:
+        rules = tuple(rule for rule in earlier.rules if rule not in link.verdict.retired_rules)
+        amender = _current(ledger, batch, [earlier.amended_by]).get(earlier.amended_by or "")
+        newest = amender if amender and amender.said_at > later.said_at else later
+        earlier = replace(earlier, amended_by=newest.key, rules=rules)
+    ledger.revise(batch, [earlier.key], lambda _: _no_longer_replacing(earlier, later.key))
+    replaces = tuple(dict.fromkeys((*later.replaces, earlier.key)))
+    ledger.revise(batch, [later.key], lambda own: replace(own, replaces=replaces))
+
+
+def _current(ledger: Ledger, batch: Batch, keys: Iterable[str | None]) -> dict[str, Memory]:
+    """The live memories among these, as the batch would leave them."""
+    return {
+        memory.key: memory for memory in ledger.revise(batch, [key for key in keys if key], lambda same: same)
+    }
+
+
+def _unlinked(earlier: Memory, later: Memory) -> Memory:
+    whole = replace(earlier, rules=rules_in(earlier.content)) if earlier.role == "user" else earlier
+    return replace(
+        _without_link_to(earlier, later.key), rules=_with_rules(earlier, judge(whole, later).retired_rules)
+    )
+
+
+def _without_link_to(memory: Memory, key: str | None) -> Memory:
+    return replace(
+        memory,
+        superseded_by=None if memory.superseded_by == key else memory.superseded_by,
+        amended_by=None if memory.amended_by == key else memory.amended_by,
+    )
+
+
+def _no_longer_replacing(memory: Memory, key: str) -> Memory:
+    return replace(memory, replaces=tuple(other for other in memory.replaces if other != key))
+
+
+def _with_rules(memory: Memory, rules: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({*memory.rules, *rules}, key=memory.content.find))
