@@ -47,7 +47,7 @@ class Fields:
         return path or None
 
     def content(self, name: str) -> str:
-        """A chat message's text, which is a string or a list of parts with images and tool calls among them."""
+        """A chat message's text, which is a string or a list of parts of several types."""
         if not isinstance(self.values.get(name), list):
             return self.text(name)
         return "\n".join(part.text("text") for part in self.children(name) if part.text("type") == "text")

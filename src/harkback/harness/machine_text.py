@@ -44,6 +44,9 @@ _MACHINE_OPENINGS = (
     "System: Please continue.",
 )
 
+# What OpenClaw has the model say when it has nothing to say.
+SILENT_REPLIES = ("HEARTBEAT_OK", "NO_REPLY")
+
 # Elements that clients put before or after the user's words.
 _ATTACHMENT = re.compile(
     r"^[ \t]{0,8}<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics|environment_context"
@@ -52,12 +55,14 @@ _ATTACHMENT = re.compile(
 )
 _SLASH_COMMAND = re.compile(r"/[\w:-]+")
 _EDITOR_CONTEXT, _EDITOR_REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
+_ENVELOPE_MARK = "⟦openclaw:ctx⟧"
+_ENVELOPE_TIME = re.compile(r"\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\] ")
 _REFERENCED_FILES = "\n--- Content from referenced files ---"
 
 
 def human_part(text: str) -> str:
     """The user's own words in a prompt, or "" if there are none."""
-    text = _without_attachments(text).partition(_REFERENCED_FILES)[0].strip()
+    text = _without_attachments(_without_envelope(text)).partition(_REFERENCED_FILES)[0].strip()
     if text.startswith(_EDITOR_CONTEXT):
         text = text.partition(_EDITOR_REQUEST)[2].strip()
     return "" if text.startswith(_MACHINE_OPENINGS) or _SLASH_COMMAND.fullmatch(text) else text
@@ -74,6 +79,17 @@ def without_argument_quotes(text: str) -> str:
     if text == f'"{inner}"' and " " in inner and '"' not in inner.replace('\\"', ""):
         return inner.replace('\\"', '"')
     return text
+
+
+def _without_envelope(text: str) -> str:
+    """OpenClaw stamps a chat message with the time, and adds marked paragraphs on its channel and sender."""
+    if _ENVELOPE_MARK in text:
+        paragraphs = text.partition(f"\nContext: {_ENVELOPE_MARK}")[0].split("\n\n")
+        text = "\n\n".join(
+            part for part in paragraphs if not part.partition("\n")[0].endswith(_ENVELOPE_MARK)
+        )
+    stamp = _ENVELOPE_TIME.match(text)
+    return text[stamp.end() :] if stamp else text
 
 
 def _without_attachments(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from harkback.errors import HarkbackError
 from harkback.harness.client import Client
-from harkback.harness.clients import claude_code, codex, gemini, hermes
+from harkback.harness.clients import claude_code, codex, gemini, hermes, openclaw, opencode
 
 CLIENTS = {
     client.name: client
@@ -10,7 +10,9 @@ CLIENTS = {
         claude_code.CLIENT,
         codex.CLIENT,
         hermes.CLIENT,
+        openclaw.CLIENT,
         gemini.CLIENT,
+        opencode.CLIENT,
     )
 }
 

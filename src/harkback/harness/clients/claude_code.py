@@ -1,8 +1,16 @@
 """Claude Code: command hooks in settings.json."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
+from harkback.harness import places
 from harkback.harness.adapter import Adapter, command_hook_output, prompt, reply, reset
-from harkback.harness.client import Client
+from harkback.harness.client import Client, Files, Problem
 from harkback.harness.fields import Fields
+from harkback.harness.launch import NAME, Launch
+from harkback.harness.settings.entries import Entry
+from harkback.harness.settings.files import SettingsFile
+from harkback.harness.settings.tree import value_at
 from harkback.records.turns import TurnEvent
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "Stop")
@@ -26,13 +34,36 @@ def read_event(payload: Fields) -> TurnEvent | None:
 
 
 def _recognises(payload: Fields) -> bool:
-    return (
-        payload.text("hook_event_name") in EVENTS and "turn_id" not in payload and "timestamp" not in payload
-    )
+    return payload.text("hook_event_name") in EVENTS and "turn_id" not in payload
+
+
+def _files(folder: Path, launch: Launch) -> Files:
+    state = places.folder(launch.environ, "CLAUDE_CONFIG_DIR") / ".claude.json"
+    return [
+        SettingsFile(folder / "settings.json", "json", [launch.command_hook(event) for event in EVENTS]),
+        SettingsFile(state, "json", [Entry(("mcpServers", NAME), {"type": "stdio", **launch.server})]),
+    ]
+
+
+def _obstacles(folder: Path, launch: Launch) -> Iterator[Problem]:
+    settings = SettingsFile(folder / "settings.json", "json")
+    if settings.read().get("disableAllHooks") is True:
+        yield Problem("Claude Code has all hooks turned off", f"Remove disableAllHooks from {settings.path}.")
+
+
+def _has_own_plugin(folder: Path) -> bool:
+    settings = SettingsFile(folder / "settings.json", "json").read()
+    return value_at(settings, "enabledPlugins", f"{NAME}@{NAME}") is True
 
 
 CLIENT = Client(
     name="claude-code",
     title="Claude Code",
+    program="claude",
     adapter=Adapter(recognises=_recognises, event=read_event, output=command_hook_output("UserPromptSubmit")),
+    folder=lambda environ: places.folder(environ, "CLAUDE_CONFIG_DIR", ".claude"),
+    files=_files,
+    obstacles=_obstacles,
+    has_own_plugin=_has_own_plugin,
+    note=f"Claude Code asks before it calls a memory tool. To allow them, add mcp__{NAME} in /permissions.",
 )

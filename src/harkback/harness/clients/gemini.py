@@ -1,8 +1,16 @@
 """Gemini CLI: command hooks in settings.json."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
+from harkback.harness import places
 from harkback.harness.adapter import Adapter, command_hook_output, prompt, reply, reset
-from harkback.harness.client import Client
+from harkback.harness.client import Client, Files, Problem
 from harkback.harness.fields import Fields
+from harkback.harness.launch import NAME, TIMEOUT_SECONDS, Launch
+from harkback.harness.settings.entries import Entry
+from harkback.harness.settings.files import SettingsFile
+from harkback.harness.settings.tree import list_at, value_at
 from harkback.records.turns import TurnEvent
 
 _NO_REPLY = "[no response text]"
@@ -27,8 +35,54 @@ def _recognises(payload: Fields) -> bool:
     return payload.text("hook_event_name") in ("BeforeAgent", "AfterAgent", "PreCompress")
 
 
+def _files(folder: Path, launch: Launch) -> Files:
+    milliseconds = TIMEOUT_SECONDS * 1000
+    entries = [
+        *(
+            launch.command_hook(event, milliseconds)
+            for event in ("SessionStart", "BeforeAgent", "AfterAgent")
+        ),
+        launch.command_hook("PreCompress", milliseconds, matcher="manual"),
+        Entry(("mcpServers", NAME), launch.server),
+    ]
+    return [SettingsFile(folder / "settings.json", "json", entries)]
+
+
+def _obstacles(folder: Path, launch: Launch) -> Iterator[Problem]:
+    file = SettingsFile(folder / "settings.json", "json")
+    settings = file.read()
+    if value_at(settings, "hooksConfig", "enabled") is False:
+        yield Problem("Gemini CLI has all hooks turned off", f"Remove hooksConfig.enabled from {file.path}.")
+    if any(launch.is_hook({"command": name}) for name in list_at(settings, "hooksConfig", "disabled")):
+        yield Problem("Gemini CLI has a hook of Harkback's disabled", "Type /hooks enable-all in Gemini CLI.")
+    asks_for_trust = value_at(settings, "security", "folderTrust", "enabled") is not False
+    if (
+        asks_for_trust
+        and launch.environ.get("GEMINI_CLI_TRUST_WORKSPACE") != "true"
+        and _is_distrusted(folder)
+    ):
+        yield Problem(
+            "Gemini CLI runs no hooks in a folder that you have not trusted",
+            "Start it in your project and trust the folder, or type /permissions there.",
+        )
+
+
+def _is_distrusted(folder: Path) -> bool:
+    """No folder is trusted yet, or this one was refused. One that Gemini has not seen will be asked about."""
+    here = Path.cwd()
+    rules = {
+        Path(path).parent if rule == "TRUST_PARENT" else Path(path): rule != "DO_NOT_TRUST"
+        for path, rule in SettingsFile(folder / "trustedFolders.json", "json").read().items()
+    }
+    return not next((rules[path] for path in (here, *here.parents) if path in rules), any(rules.values()))
+
+
 CLIENT = Client(
     name="gemini",
     title="Gemini CLI",
+    program="gemini",
     adapter=Adapter(recognises=_recognises, event=_read_event, output=command_hook_output("BeforeAgent")),
+    folder=lambda environ: places.folder(environ, "GEMINI_CLI_HOME") / ".gemini",
+    files=_files,
+    obstacles=_obstacles,
 )

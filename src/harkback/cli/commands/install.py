@@ -1,0 +1,129 @@
+"""`install` and `uninstall`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from harkback.cli.common import plain, say
+from harkback.config import MemoryConfig
+from harkback.errors import HarkbackError
+from harkback.harness import wiring
+from harkback.harness.client import Client
+from harkback.harness.clients import CLIENTS, client_named
+from harkback.harness.launch import unpinned_variables
+from harkback.harness.settings.changes import Change
+
+app = typer.Typer()
+
+Harnesses = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[HARNESS]...",
+        help=f"Any of {', '.join(CLIENTS)}. Default: those found.",
+        autocompletion=lambda: list(CLIENTS),
+    ),
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes and make none.")]
+
+
+@app.command(rich_help_panel="Set up")
+def install(harnesses: Harnesses = None, dry_run: DryRun = False) -> None:
+    """Connect clients to Harkback."""
+    clients, config = _chosen(harnesses), MemoryConfig()
+    if not clients:
+        raise HarkbackError("no client was found on this machine", fix=f"Name one of: {', '.join(CLIENTS)}.")
+    installed = []
+    for client in clients:
+        try:
+            _carry_out(client, wiring.plan_install(client, os.environ), dry_run, "already installed")
+            installed.append(client)
+            if not dry_run:
+                _say_next_steps(client)
+        except HarkbackError as error:
+            _complain(error)
+    if installed and not dry_run:
+        for variable in unpinned_variables(os.environ):
+            setting = variable.removeprefix("HARKBACK_").lower()
+            say(
+                f"{variable} was not copied into any client's settings, and some start the MCP server "
+                f"without it. If it is for every project, set `{setting}` in {config.home / 'config.toml'}.",
+                "yellow",
+            )
+        _fetch_model(config)
+        for client in installed:
+            _offer_import(client)
+    raise typer.Exit(0 if installed == clients else 1)
+
+
+@app.command(rich_help_panel="Set up")
+def uninstall(harnesses: Harnesses = None, dry_run: DryRun = False) -> None:
+    """Take Harkback out of clients' settings. Your memories stay."""
+    clients, failed = _chosen(harnesses), False
+    if not clients:
+        say("No client was found on this machine.")
+    for client in clients:
+        changes, errors = wiring.plan_uninstall(client, os.environ)
+        try:
+            if changes or not errors:
+                _carry_out(client, changes, dry_run, "nothing to remove")
+        except HarkbackError as error:
+            errors.append(error)
+        for problem in errors:
+            _complain(problem)
+            failed = True
+    raise typer.Exit(1 if failed else 0)
+
+
+def _chosen(names: list[str] | None) -> list[Client]:
+    if names:
+        return list({client.name: client for client in map(client_named, names)}.values())
+    return [client for client in CLIENTS.values() if wiring.is_found(client, os.environ)]
+
+
+def _carry_out(client: Client, changes: list[Change], dry_run: bool, if_none: str) -> None:
+    if not dry_run:
+        wiring.apply(changes)
+    say(f"{client.title}:" if changes else f"{client.title}: {if_none}", "bold")
+    for change in changes:
+        say(f"  would {change.verb} {change.path}" if dry_run else f"  {change.verb}d {change.path}")
+        for line in change.diff() if dry_run and change.shows_diff else ():
+            say(line, {"+": "green", "-": "red"}.get(line[0]))
+
+
+def _say_next_steps(client: Client) -> None:
+    if client.note:
+        say(f"  {client.note}")
+    for problem, fix in wiring.obstacles(client, os.environ):
+        say(f"  Left for you: {problem}. {fix}", "yellow")
+
+
+def _complain(error: HarkbackError) -> None:
+    print(plain(f"harkback: {error}. {error.fix}".strip()), file=sys.stderr)
+
+
+def _fetch_model(config: MemoryConfig) -> None:
+    if config.retrieval_mode in ("lexical", "composite"):
+        return
+    from harkback.recall.encoder import fetch_model
+
+    try:
+        fetch_model(config.model)
+    except HarkbackError as error:
+        say(f"Recall works on keywords alone for now: {error}. {error.fix}".strip(), "yellow")
+    else:
+        say(f"The model {config.model} is ready.")
+
+
+def _offer_import(client: Client) -> None:
+    from harkback.cli.commands.transfer import import_history
+    from harkback.harness.history import HISTORIES, usual_place
+
+    if client.name not in HISTORIES or not (place := usual_place(client.name, os.environ)):
+        return
+    found = f"{client.title} has past conversations in {place}."
+    if sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm(plain(f"{found} Import them now?")):
+        import_history(client.name)
+    else:
+        say(f"{found} To remember them too: harkback import {client.name}")
