@@ -79,6 +79,8 @@ ORDINARY = [
     "const token = req.headers.authorization;",
     "token = tokens[0]",
     "token = next_item",
+    "connect(token=token).list_models(owner=owner)",
+    "It refreshes the token: `get_token()` may be slow.",
     "password = db.Column(db.String(120), nullable=False)",
     'ACCESS_TOKEN = "my_access_token"',
     "It never reaches 1Password's servers.",

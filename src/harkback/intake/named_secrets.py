@@ -169,7 +169,7 @@ class _Mention:
 
     def _is_assigned(self, value: _Value, sign: str) -> bool:
         if value.quoted:
-            return self._is_literal(value.text)
+            return self._is_literal(value.text) and not value.text.endswith("()")
         if sign == "=" and self._text[self._name.start() : self._name.end()].isupper():
             # An environment variable, whose value needs no quotes.
             return not (is_code(value.text) and re.search(r"[(\[]|\.env\.|\.[A-Z_]+$", value.text))

@@ -17,7 +17,7 @@ _FILL_ME_IN = re.compile(
 _NAME = re.compile(rf"(?:[a-z]++\d_)?[a-z_. -]*?(?:{_SECRET_WORDS})[a-z_. -]*+", re.IGNORECASE)
 _CALL_OR_PATH = re.compile(
     r"""[&*(!@+]{0,2} (?P<name> [A-Za-z_$][\w$]*+ (?: (?:\??\.|::|->) [A-Za-z_$][\w$]*+ )*+ )
-        (?P<rest> [(\[<].* | !? [)\]}]*+ )""",
+        (?P<rest> (?:[(\[<]|\)\.).* | !? [)\]}]*+ )""",
     re.VERBOSE,
 )
 _WORDS_OF_CODE = re.compile(rf"[a-z]{{5}}[.(\[]|\([a-z_.]*+\)|\(['\"]|(?i:{_SECRET_WORDS})")
@@ -76,7 +76,7 @@ def is_code(value: str) -> bool:
     found = _CALL_OR_PATH.fullmatch(value)
     if found is None:
         return value.startswith(("(", "[", "{")) and not looks_random(value)
-    if not (found["rest"].startswith(("(", "[", "<")) or re.search(r"\.|::|->", found["name"])):
+    if not (found["rest"].startswith(("(", "[", "<", ").")) or re.search(r"\.|::|->", found["name"])):
         return False
     # A generated password may have a bracket or a dot in it, but no words.
     return not looks_random(value) or bool(_WORDS_OF_CODE.search(value))
