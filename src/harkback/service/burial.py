@@ -68,18 +68,16 @@ def purge(ledger: Ledger, entries: Iterable[Entry]) -> int:
     return sum(map(remove, in_writes(list(seen))))
 
 
-def trim(
-    ledger: Ledger, limit: int, just_buried: Collection[str] = (), pause: Callable[[], None] = lambda: None
-) -> None:
+def trim(ledger: Ledger, limit: int, pause: Callable[[], None] = lambda: None) -> None:
     """Keep the newest `limit` tombstones."""
-    while (excess := min(ledger.tally().buried - max(limit, 0), WRITE_SIZE)) > 0:
-        oldest = ledger.store.buried(ledger.agent_id, excess, oldest_first=True)
-        if any(entry.key in just_buried for entry in oldest):
-            # The clock has not moved since an earlier burial, and only we know which came last.
-            everyone = ledger.store.buried(ledger.agent_id, None, oldest_first=True)
-            oldest = sorted(everyone, key=lambda entry: entry.key in just_buried)[:excess]
-        # If another process trimmed since the count, these are younger than the ones that had to go.
-        if not purge(ledger, oldest[: max(ledger.tally().buried - max(limit, 0), 0)]):
+
+    def excess() -> int:
+        return max(ledger.tally().buried - max(limit, 0), 0)
+
+    while count := min(excess(), WRITE_SIZE):
+        oldest = ledger.store.buried(ledger.agent_id, count, oldest_first=True)
+        # Counted again: if another process has just trimmed, these are younger than the ones that had to go.
+        if not purge(ledger, oldest[: excess()]):
             return
         pause()
 
@@ -108,8 +106,8 @@ def erase(engine: Engine, keys: Collection[str]) -> list[str]:
     if marked:
         for key in marked:
             engine.spool.scrub(key)
-        engine.retriever.scrub()
         ledger.store.scrub(ledger.agent_id)
+        engine.retriever.scrub()
     return [memory.key for memory in erased]
 
 

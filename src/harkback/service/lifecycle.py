@@ -117,7 +117,7 @@ class MemoryLifecycle(Thresholds):
 
         def work() -> Tombstone | None:
             if tombstone := self._change("tombstone", record, change):
-                burial.trim(ledger, self.TOMBSTONE_RETENTION_LIMIT, [tombstone.key])
+                burial.trim(ledger, self.TOMBSTONE_RETENTION_LIMIT)
             return tombstone
 
         return self._engine.guarded("tombstone", None, work)
@@ -191,7 +191,7 @@ class MemoryLifecycle(Thresholds):
         def work() -> None:
             done.run(pause)
             if not dry_run:
-                burial.trim(ledger, limit, done.forgotten, pause)
+                burial.trim(ledger, limit, pause)
                 ledger.transact(self._count_tick)
 
         self._engine.guarded("tick", None, work)

@@ -7,21 +7,19 @@ import random
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, get_args
 
 from harkback.intake.screening import safe_query
 from harkback.learning.outcomes import check_outcomes
 from harkback.records.events import AssemblyEvent, Capture
+from harkback.service.assembler import AssemblyResult, ContextAssembler, Cues, text_of
 from harkback.service.observation import apply_outcomes, find_event, join
 from harkback.store.protocol import Batch
 from harkback.telemetry.overhead import Overhead
 from harkback.telemetry.recording import EVENT_TTL, new_event, with_text
 
 if TYPE_CHECKING:
-    from harkback.service.assembler import AssemblyResult, ContextAssembler
     from harkback.service.memory_service import MemoryService
-
-Cues = str | Mapping[str, Any]
 
 
 class TelemetryRecorder:
@@ -62,10 +60,11 @@ class TelemetryRecorder:
     ) -> AssemblyResult:
         """The assembler's result, with `metadata["telemetry_event_id"]` if an event was written."""
         result = self.assembler.assemble(query_cues, agent_id, exclude_keys)
-        if not self._is_sampled():
+        engine = self.assembler._engine.sibling(agent_id) if agent_id else self.assembler._engine
+        # A result without metadata is from a call that was blank, paused or failed: nothing was decided.
+        if not (result.metadata and self._is_sampled()):
             return result
         started = time.perf_counter()
-        engine = self.assembler._engine if agent_id is None else self.assembler._engine.sibling(agent_id)
 
         def decide(batch: Batch) -> str:
             return self._add_event(batch, engine.ledger.agent_id, result, query_cues)
@@ -96,8 +95,7 @@ class TelemetryRecorder:
         started = time.perf_counter()
         event = new_event(agent_id, result.metadata, batch.now, self.ttl)
         if self.capture == "content":
-            text = " ".join(map(str, query.values())) if isinstance(query, Mapping) else query
-            event = with_text(event, safe_query(text), result.records)
+            event = with_text(event, safe_query(text_of(query)), result.records)
         batch.events.append(replace(event, overhead_ms=_ms_since(started)))
         return event.event_id
 

@@ -50,11 +50,10 @@ def evict(engine: Engine, just_stored: Collection[str] = ()) -> int:
     if (live := ledger.tally().live) <= cap:
         return 0
     target = cap - int(max(cap - EXACT_CAP, 0) * HEADROOM_SHARE)
-    evicted: set[str] = set()
-    for keys in burial.in_writes(_weakest(engine, live - target, set(just_stored))):
-        evicted.update(_bury_down_to(engine, target, keys))
-    burial.trim(ledger, MemoryLifecycle.TOMBSTONE_RETENTION_LIMIT, evicted)
-    return len(evicted)
+    weakest = _weakest(engine, live - target, set(just_stored))
+    evicted = sum(len(_bury_down_to(engine, target, keys)) for keys in burial.in_writes(weakest))
+    burial.trim(ledger, MemoryLifecycle.TOMBSTONE_RETENTION_LIMIT)
+    return evicted
 
 
 def _weakest(engine: Engine, count: int, just_stored: set[str]) -> list[str]:

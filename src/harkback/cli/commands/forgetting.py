@@ -43,9 +43,7 @@ def correct(
     if as_json:
         print_json({"key": key, "outcome": outcome, "confidence": after.confidence})
     else:
-        say(
-            f"Marked {key} as {outcome}. Its confidence was {before.confidence:.2f}, and is {after.confidence:.2f}."
-        )
+        say(f"Marked {key} as {outcome}. Confidence: {before.confidence:.2f} -> {after.confidence:.2f}.")
 
 
 @app.command(rich_help_panel=PANEL)
