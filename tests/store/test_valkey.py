@@ -41,7 +41,7 @@ def test_each_call_is_one_round_trip_from_the_first(valkey, connect, agent):
     with Relay(valkey) as relay:
         for trips, call in enumerate(everyday_calls(connect(f"{relay.url}?{PATIENT}"), agent), start=1):
             call()
-            assert relay.trips == trips
+            assert relay.requests == trips
 
 
 def test_it_keeps_to_its_prefix_and_its_database(tmp_path, connect):

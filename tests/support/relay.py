@@ -9,11 +9,11 @@ from tests.support.servers import HOST
 
 
 class Relay:
-    """Counts round trips, adds `delay` seconds to each, and can lose a reply."""
+    """Counts requests, adds `delay` seconds to each round trip, and can lose a reply."""
 
     def __init__(self, server, delay=0.0):
         self.delay = delay
-        self.trips = 0
+        self.requests = 0
         self.lost = 0
         self._marker = None
         self._server_port = server.port
@@ -44,6 +44,7 @@ class Relay:
     def _pass_requests(self, client, server, unanswered):
         try:
             while data := client.recv(1 << 20):
+                self.requests += not unanswered
                 unanswered += data
                 server.sendall(data)
         finally:
@@ -58,7 +59,6 @@ class Relay:
                     return
                 if unanswered:
                     unanswered.clear()
-                    self.trips += 1
                     time.sleep(self.delay)
                 client.sendall(data)
         finally:
