@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Where `make bench` finds the labelled conversations; see docs/benchmarks.md.
 DATA ?= ../shared/eval
 
-.PHONY: demo test test-clients lint bench model
+.PHONY: demo test test-clients test-install lint bench model
 
 demo: .venv/ready
 	$(BIN)/harkback demo
@@ -14,6 +14,9 @@ test: model
 test-clients: model
 	scripts/install-clients
 	$(BIN)/pytest -m clients $(ARGS)
+
+test-install: model
+	$(BIN)/pytest tests/test_installation.py $(ARGS)
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -127,7 +127,7 @@ class MemoryConfig:
             model = str(folder)
         agent_id, former_id = settings.get("agent_id", text, ""), None
         if not agent_id:
-            found = project.identify(directory)
+            found = project.identify(directory, environ)
             agent_id, former_id = found.id, found.former_id
 
         vars(self).update(
