@@ -38,7 +38,6 @@ def migrate(config: MemoryConfig, source_url: str, target_url: str) -> dict[str,
 
 def back_up(config: MemoryConfig, path: Path) -> dict[str, int]:
     """Write a SQLite store that holds each project as it was at one moment. `path` is replaced at the end."""
-    _refuse_same(config.url, f"{SQLITE_PREFIX}{path}")
     totals = Counter(dict.fromkeys(COUNTS, 0))
     with tempfile.TemporaryDirectory(".partial", path.name, path.parent) as folder:
         partial = Path(folder, "backup.db")

@@ -13,6 +13,7 @@ from harkback.transfer import export_format, popoto_format
 from harkback.transfer.combining import keeping
 from harkback.transfer.export_format import Arrival
 from harkback.transfer.json_lines import Located, Row
+from harkback.transfer.past import seconds
 from harkback.transfer.receiving import WRITE_SIZE, changes, receive
 from harkback.transfer.report import KNOWN, Report
 from harkback.urls import sqlite_path
@@ -83,8 +84,9 @@ def _reader_for(engine: Engine, header: Row) -> Callable[[Row], Arrival] | None:
         return partial(export_format.read_entry, secrets=secrets)
     if popoto_format.MARKER in header:
         _check_version("popoto", header[popoto_format.MARKER], popoto_format.VERSION)
+        exported_at = seconds(header.get("exported_at")) or engine.clock()
         return partial(
-            popoto_format.read_record, secrets=secrets, now=engine.clock(), author=engine.config.author
+            popoto_format.read_record, secrets=secrets, exported_at=exported_at, author=engine.config.author
         )
     return None
 

@@ -10,16 +10,20 @@ from harkback.errors import HarkbackError
 from harkback.learning.repetition import is_news
 from harkback.records.memory import Entry, Occurrence, key_of
 from harkback.records.turns import Turn
-from harkback.service.capture import digest_new, store_turns
+from harkback.service import review_backlog
+from harkback.service.capture import store_turns
 from harkback.service.engine import Engine
 from harkback.service.importing import held_by
 from harkback.service.memory_service import MemoryService
 from harkback.service.preparing import prepare
 from harkback.service.projects import ready, require_enabled
+from harkback.service.tick import evict
 from harkback.settings import text
 from harkback.transfer.past import PastTurn, Place, is_folder
 from harkback.transfer.receiving import WRITE_SIZE
 from harkback.transfer.report import KNOWN, Report
+
+OVERSHOOT = 20_000  # memories by which an import under way may exceed `max_records`
 
 
 def import_turns(
@@ -31,6 +35,11 @@ def import_turns(
     for turn in turns:
         importer.add(turn)
     importer.flush()
+    engines = [] if dry_run else [service._engine.sibling(agent_id) for agent_id in report.projects]
+    for engine in engines:
+        evict(engine)
+        engine.retriever.matching("", 1)  # brings the index up to date, which a hook has no time for
+    review_backlog.finish_if_short(engines)
 
 
 @dataclass(slots=True)
@@ -114,7 +123,10 @@ def _project_of(place: Place) -> project.Project | None:
 
 def _store(engine: Engine, turns: list[Turn]) -> list[bool]:
     results = store_turns(engine, turns)
-    digest_new(engine, list(dict.fromkeys(key for stored in results for key in stored.changed)))
+    review_backlog.postpone(engine, list(dict.fromkeys(key for stored in results for key in stored.changed)))
+    # Each eviction reads the whole project, so the cap is enforced at the end, and before only from afar.
+    if engine.ledger.tally().live > engine.config.max_records + OVERSHOOT:
+        evict(engine)
     return [bool(stored.changed) for stored in results]
 
 

@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from harkback.errors import ConflictError, HarkbackError
+from harkback.service import review_backlog
 from harkback.service.burial import in_writes
-from harkback.service.capture import digest_new
 from harkback.service.engine import Engine
 from harkback.service.settling import settle
+from harkback.service.tick import evict
 from harkback.store.ledger import Ledger
 from harkback.store.protocol import Batch
 from harkback.transfer.combining import keeping
@@ -45,7 +46,9 @@ def merge_projects(service: MemoryService, source_id: str, target_id: str) -> in
     moved = merge(source.ledger, target.ledger)
     source.retriever.scrub()
     for keys in in_writes(strangers):
-        digest_new(target, keys)
+        review_backlog.postpone(target, keys)
+    review_backlog.finish_if_short([target])
+    evict(target)
     return moved
 
 

@@ -9,6 +9,7 @@ import msgspec
 
 from harkback.errors import HarkbackError
 from harkback.intake.acknowledgements import is_acknowledgement
+from harkback.intake.redaction import redact
 from harkback.intake.screening import screen
 from harkback.records.memory import Entry, Memory, Tombstone, fingerprint, key_of
 from harkback.transfer.json_lines import Row
@@ -74,11 +75,14 @@ def read_entry(row: Row, secrets: str) -> Arrival:
         content=content,
         rules=_private(memory.rules),
         tags=_private(memory.tags),
+        author=redact(memory.author),
         occurrences=tuple(sorted(memory.occurrences, key=lambda occurrence: occurrence.at)),
     )
     tombstone = envelope.tombstone
     if tombstone:
-        tombstone = replace(tombstone, key=memory.key, fingerprint=fingerprint(content))
+        tombstone = replace(
+            tombstone, key=memory.key, fingerprint=fingerprint(content), reason=redact(tombstone.reason)
+        )
     entry = Entry(memory.key, memory, tombstone, envelope.burials, envelope.restored_at)
     check(entry)
     return Arrival(envelope.agent_id, (entry,))
@@ -98,7 +102,7 @@ def check(entry: Entry) -> None:
     for name in ("importance", "confidence"):
         _require(0 <= getattr(memory, name) <= 1, name)
     _require(memory.decay_rate is None or 0 <= memory.decay_rate < math.inf, "decay_rate")
-    links = {memory.superseded_by, memory.amended_by, *memory.replaces} - {None}
+    links = {memory.superseded_by, memory.amended_by, *memory.replaces, *memory.stands_despite} - {None}
     _require(all(_KEY.fullmatch(str(key)) and key != memory.key for key in links), "a link to another memory")
     for record in filter(None, (entry, memory, tombstone, *memory.occurrences)):
         for name in record.__slots__:

@@ -1,11 +1,15 @@
 """A past conversation, in terms that are the same for every client."""
 
 import os.path
+import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from harkback.records.memory import Role
 
 LATEST_TIME = 1e11  # about the year 5000: a larger number is in milliseconds, or a mistake
+
+_EPOCH_TIME = re.compile(r"[0-9]{9,13}(\.[0-9]+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +29,21 @@ class PastTurn:
     session_id: str
     turn_id: str | None
     mark: str | float  # with the text, equal for every copy of this turn, such as the one in a fork
+
+
+def seconds(value: object) -> float | None:
+    """A time from ISO 8601, or from seconds or milliseconds since the epoch."""
+    if isinstance(value, str) and _EPOCH_TIME.fullmatch(value):
+        value = float(value)
+    if isinstance(value, str):
+        try:
+            moment = datetime.fromisoformat(value.strip().upper())
+        except ValueError:
+            return None
+        value = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    elif isinstance(value, int | float) and LATEST_TIME < value < LATEST_TIME * 1000:
+        value /= 1000
+    return float(value) if isinstance(value, int | float) and 1 < value <= LATEST_TIME else None
 
 
 def is_folder(name: str) -> bool:

@@ -53,7 +53,7 @@ class _Record:
     model_state: _ModelState = field(default_factory=_ModelState)
 
 
-def read_record(row: Row, secrets: str, *, now: float, author: str) -> Arrival:
+def read_record(row: Row, secrets: str, *, exported_at: float, author: str) -> Arrival:
     """popoto records no speaker. Its hooks store replies alone, so each memory is the assistant's."""
     record: _Record = convert(row, _Record)
     values, accesses = record.values, record.model_state.AccessTrackerMixin
@@ -63,7 +63,7 @@ def read_record(row: Row, secrets: str, *, now: float, author: str) -> Arrival:
         return Arrival(dropped=screened.dropped)
     if values.agent_id is not None and not values.agent_id.strip():
         raise HarkbackError("`agent_id` is blank")
-    at = now if values.relevance is None else values.relevance
+    at = exported_at if values.relevance is None else values.relevance
     entries = []
     for part, passage in enumerate(split(screened.text)):
         memory = Memory(

@@ -11,7 +11,7 @@ from harkback.cli.common import AgentId, AsJson, open_service, print_json, say
 from harkback.config import MemoryConfig
 from harkback.errors import HarkbackError
 from harkback.files import PARTIAL_SUFFIX
-from harkback.urls import hide_password
+from harkback.urls import hide_password, sqlite_path
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def export(
         if file is None or file in (Path("-"), Path("/dev/stdout")):
             exporting.export(service, sys.stdout.buffer, everything=everything)
             return
-        file = _destination(file, may_replace=force or _is_export(file))
+        file = _destination(file, service.config, may_replace=force or _is_export(file))
         # In a private folder beside it, so that a failure leaves the former export whole.
         with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, dir=file.parent) as folder:
             partial = Path(folder, file.name)
@@ -56,8 +56,9 @@ def backup(
     """Copy the whole store to a file, also while it is in use."""
     from harkback.service.copying import back_up
 
-    file = _destination(file, may_replace=force)
-    _print_counts(f"Backed up to {file}", back_up(MemoryConfig(), file), as_json)
+    config = MemoryConfig()
+    file = _destination(file, config, may_replace=force)
+    _print_counts(f"Backed up to {file}", back_up(config, file), as_json)
 
 
 @app.command(rich_help_panel=PANEL)
@@ -75,10 +76,12 @@ def migrate(
         say("To use the copy, set `url` in config.toml, or HARKBACK_URL.")
 
 
-def _destination(file: Path, *, may_replace: bool) -> Path:
+def _destination(file: Path, config: MemoryConfig, *, may_replace: bool) -> Path:
     file = file.expanduser().resolve()
     if not file.parent.is_dir():
         raise HarkbackError(f"the folder {file.parent} does not exist")
+    if (store := sqlite_path(config.url)) and store.resolve() == file:
+        raise HarkbackError(f"{file} is the store itself")
     if file.exists() and not file.is_file():
         raise HarkbackError(f"{file} is not a regular file")
     if file.exists() and file.stat().st_size and not may_replace:

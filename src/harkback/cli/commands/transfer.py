@@ -17,6 +17,7 @@ app = typer.Typer()
 
 INTERRUPTED = 130
 PROJECTS_SHOWN = 20
+FINISHED_ON_THE_SPOT = 1_000  # without a warm process, embedding more turns than this is left to `reindex`
 
 
 @app.command("import", rich_help_panel="Moving data")
@@ -95,7 +96,7 @@ def _import_export(file: Path, agent_id: str | None, dry_run: bool, as_json: boo
 def _conclude(
     config: "MemoryConfig", report: Report, unit: str, dry_run: bool, as_json: bool, interrupted: bool
 ) -> None:
-    from harkback.hook.control import embed_later
+    from harkback.hook.control import can_start, embed_later
 
     if as_json:
         counts = {"imported": report.imported, "skipped": report.skipped, "errors": report.errors}
@@ -111,8 +112,16 @@ def _conclude(
             say("Interrupted. Run the same command again to go on.")
     if interrupted:
         raise typer.Exit(INTERRUPTED)
-    if report.projects and not dry_run:
+    if dry_run or not report.projects:
+        return
+    if can_start(config) or report.imported <= FINISHED_ON_THE_SPOT:
         embed_later(config, list(report.projects))
+    else:
+        typer.echo(
+            "Keyword search works now. The warm process is off, so run `harkback reindex` in each project"
+            " to add the vectors and find the statements that later ones replaced.",
+            err=True,
+        )
 
 
 def _describe(report: Report, unit: str, dry_run: bool) -> None:

@@ -1,14 +1,13 @@
 """What the readers of all clients have in common."""
 
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
 from pathlib import Path
 
 from harkback.errors import HarkbackError
 from harkback.harness.fields import Fields
 from harkback.records.memory import Role
 from harkback.transfer.json_lines import Located
-from harkback.transfer.past import LATEST_TIME, PastTurn, Place, is_folder
+from harkback.transfer.past import PastTurn, Place, is_folder, seconds
 from harkback.transfer.report import Report
 
 
@@ -72,16 +71,3 @@ class Conversation:
             mark=mark or self.at,
         )
         return [turn]
-
-
-def seconds(value: object) -> float | None:
-    """A time from ISO 8601, or from seconds or milliseconds since the epoch."""
-    if isinstance(value, str):
-        try:
-            moment = datetime.fromisoformat(value.strip().upper())
-        except ValueError:
-            return None
-        value = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    elif isinstance(value, int | float) and LATEST_TIME < value < LATEST_TIME * 1000:
-        value /= 1000
-    return float(value) if isinstance(value, int | float) and 1 < value <= LATEST_TIME else None

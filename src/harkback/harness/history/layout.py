@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from harkback.harness.history.conversation import seconds
 from harkback.transfer.json_lines import read_lines
-from harkback.transfer.past import PastTurn
+from harkback.transfer.past import PastTurn, seconds
 from harkback.transfer.report import Report
 
 _OPENING_ROWS = 20
@@ -44,13 +43,6 @@ class History:
 def size(file: Path) -> int:
     """Clients delete old conversations, also during an import."""
     return file.stat().st_size if file.exists() else 0
-
-
-def folder(environ: Mapping[str, str], variable: str, *in_home: str) -> Path:
-    """The folder that a variable names, or else one in the user's home."""
-    if named := environ.get(variable):
-        return Path(named).expanduser()
-    return Path(environ.get("HOME") or Path.home(), *in_home)
 
 
 def _started(file: Path) -> float:

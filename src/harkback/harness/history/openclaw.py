@@ -9,13 +9,13 @@ import zstandard
 from harkback.harness.fields import Fields
 from harkback.harness.history.conversation import Conversation
 from harkback.harness.history.database import Database, is_database, read_database
-from harkback.harness.history.layout import History, folder
-from harkback.harness.machine_text import human_part
+from harkback.harness.history.layout import History
+from harkback.harness.machine_text import SILENT_REPLIES, human_part
+from harkback.harness.places import folder
 from harkback.transfer.json_lines import LONGEST_LINE, Located, read_lines
 from harkback.transfer.past import PastTurn
 from harkback.transfer.report import Report
 
-_SILENT_REPLIES = ("HEARTBEAT_OK", "NO_REPLY")
 _MACHINE_SESSIONS = """
     SELECT session_id FROM session_windows
     WHERE session_key LIKE '%:subagent:%' OR session_key LIKE '%:cron:%'
@@ -56,7 +56,7 @@ class _Events(Conversation):
         yield from self.finish()
         text = message.content("content")
         ends_turn = message.text("stopReason") not in ("toolUse", "error", "aborted")
-        if ends_turn and text.strip() not in _SILENT_REPLIES:
+        if ends_turn and text.strip() not in SILENT_REPLIES:
             yield from self.say("assistant", text)
 
 
