@@ -21,6 +21,14 @@ class Response:
     deep: Sequence[Hit] = ()  # a search for DEEP results
 
 
+@dataclass(frozen=True, slots=True)
+class Answers:
+    """What a system made of one conversation."""
+
+    responses: Sequence[Response]  # one for each question
+    silences: Sequence[bool]  # for each unrelated prompt, whether the block was empty
+
+
 @dataclass(slots=True)
 class Scores:
     """The observations of each measure, each with the kind of question that gave it."""
@@ -60,7 +68,6 @@ def score(
     session_of = {turn.id: turn.session for turn in conversation.turns}
     for question, response in zip(conversation.questions, responses, strict=True):
         if not question.evidence:
-            scores.add("abstained", not response.injected, question.kind)
             continue
         scores.add("injected", share(question, response.injected), question.kind)
         scores.add("recall", share(question, frozenset().union(*response.top)), question.kind)

@@ -1,21 +1,21 @@
 """A conversation, captured turn by turn through the public API, and the questions put to it."""
 
 import re
+import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.datasets import Conversation, Question
 from benchmarks.measures import DEEP, TOP, Hit, Response, Scores, score
 from benchmarks.places import scratch_folder
 from harkback import MemoryConfig, MemoryService
+from harkback.service.failures import NOTE
 
 AGENT = "benchmark"
-
-_new_sessions = (f"asking-{number}" for number in count())
 
 
 @dataclass(slots=True)
@@ -33,7 +33,7 @@ class Replay(NamedTuple):
 
 
 class Turns:
-    """Reads turn ids out of what Harkback returns."""
+    """Turn ids, from the keys that a system returns."""
 
     def __init__(self, keys: Mapping[str, Iterable[str]]) -> None:
         self._of_key: dict[str, set[str]] = defaultdict(set)
@@ -47,15 +47,18 @@ class Turns:
     def in_block(self, block: str) -> frozenset[str]:
         return self.of(re.findall(r"\w+", block))
 
-    def in_results(self, results: Iterable[Mapping[str, Any]]) -> list[Hit]:
-        return [self.of([result["key"]]) for result in results]
+    def hits(self, keys: Iterable[str]) -> list[Hit]:
+        return [self.of([key]) for key in keys]
 
 
-def config_in(folder: str, **settings: Any) -> MemoryConfig:
+def variables_for(folder: Path | str, **settings: Any) -> dict[str, str]:
+    settings = {"home": folder, "agent_id": AGENT, "author": AGENT} | settings
+    return {f"HARKBACK_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+def config_in(folder: Path | str, **settings: Any) -> MemoryConfig:
     """Default settings, whatever this machine's variables and config file say."""
-    environ = {"HARKBACK_HOME": folder, "HARKBACK_AGENT_ID": AGENT, "HARKBACK_AUTHOR": AGENT}
-    environ |= {f"HARKBACK_{name.upper()}": str(value) for name, value in settings.items()}
-    return MemoryConfig.from_env(environ)
+    return MemoryConfig.from_env(variables_for(folder, **settings))
 
 
 @contextmanager
@@ -79,12 +82,15 @@ def evaluate(conversation: Conversation, replay: Replay, unrelated: Iterable[str
     """Every measure of one replayed conversation."""
     service, turns = replay.service, Turns(replay.keys)
 
+    def search(query: str, limit: int) -> list[Hit]:
+        return turns.hits(result["key"] for result in service.search(query, limit=limit))
+
     def respond(question: Question) -> Response:
         replay.clock.now = question.at
         return Response(
             injected=turns.in_block(ask(service, question.text)),
-            top=turns.in_results(service.search(question.text, limit=TOP)),
-            deep=turns.in_results(service.search(question.text, limit=DEEP)),
+            top=search(question.text, TOP),
+            deep=search(question.text, DEEP),
         )
 
     responses = [respond(question) for question in conversation.questions]
@@ -92,9 +98,19 @@ def evaluate(conversation: Conversation, replay: Replay, unrelated: Iterable[str
     return score(conversation, responses, silences, superseded_evidence(conversation, replay))
 
 
+def check(service: MemoryService) -> None:
+    """The service swallows its failures, which would pass for silence or for speed."""
+    if failures := [line for line in service.log_tail(100) if NOTE not in line]:
+        raise RuntimeError(f"Harkback failed: {failures[-1]}")
+
+
 def ask(service: MemoryService, prompt: str) -> str:
     """The block for the first prompt of a new session."""
-    return service.assemble(prompt, session_id=next(_new_sessions))
+    return service.assemble(prompt, session_id=new_session())
+
+
+def new_session() -> str:
+    return str(uuid.uuid4())
 
 
 def superseded_evidence(conversation: Conversation, replay: Replay) -> frozenset[str]:
