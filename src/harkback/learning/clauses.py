@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from harkback.learning import english_words as english
@@ -17,7 +18,7 @@ _VERBS = english.STATE_VERBS | english.CHANGE_VERBS | english.SWAP_VERBS | engli
 
 class Clause(NamedTuple):
     text: str
-    is_reason: bool = False
+    gives_reason: bool = False
 
 
 def clauses(sentence: str) -> list[Clause]:
@@ -36,7 +37,7 @@ def clauses(sentence: str) -> list[Clause]:
     return found
 
 
-def verb_at(words: Sequence[Word]) -> int | None:
+def verb_at(words: Sequence[Word], *, guess: bool = False) -> int | None:
     """Where the first finite verb is. Many verbs are nouns too, so the surer signs are tried first."""
     opening = next((at for at, word in enumerate(words) if not _precedes_verb(word)), None)
     for at, word in enumerate(words):
@@ -60,7 +61,16 @@ def verb_at(words: Sequence[Word]) -> int | None:
         and words[at - 1].text not in english.DETERMINERS
     ]
     inflected = (at for at in likely if words[at].text.endswith(("s", "ed")))
-    return next(inflected, likely[0] if likely else None)
+    return next(inflected, likely[0] if likely else _guessed_verb(words) if guess else None)
+
+
+def _guessed_verb(words: Sequence[Word]) -> int | None:
+    """An unknown verb shows by its "s", or by following "now"."""
+    for at, (before, word) in enumerate(pairwise(words[:-1]), start=1):
+        after_subject = before.text == "now" or (before.kind != "grammar" and word.text.endswith("s"))
+        if word.kind == "plain" and after_subject:
+            return at
+    return None
 
 
 def _has_verb(piece: str) -> bool:
@@ -76,9 +86,11 @@ def _precedes_verb(word: Word) -> bool:
 def _is_order(words: Sequence[Word]) -> bool:
     """Whether it opens with a verb, as "use tabs" and "bumped the limit" do, but not "tests run nightly"."""
     first, following = words[0], words[1:]
-    if first.kind != "plain" or not following:
+    if first.kind != "plain":
         return False
-    if first.text.endswith("ed"):
+    if not following:
+        return first.term in english.IMPERATIVES
+    if english.is_past(first.text):
         return first.term in _VERBS
     if first.term not in english.IMPERATIVES | english.CHANGE_VERBS or first.text.endswith("s"):
         return False

@@ -26,7 +26,7 @@ FILLERS = _set("""
     ever only directly straight entirely completely fully simply basically exactly around roughly approximately
     back up out down away instead anymore longer please ok okay yes yeah yep nope oh hey hi thanks sorry well so
     fyi btw note update correction reminder heads understood got sure great good right wait oops
-    today yesterday ago last new old current value number count times version total
+    today yesterday ago last new old current times
     here everywhere project repo repository codebase team code thing things way them being using
 """)
 
@@ -35,20 +35,22 @@ LINKING_VERBS = stems("""
     use run live store keep host go set listen sit locate call name build write base target serve rely happen take
     get stay remain put point pin default equal reside depend save make follow stick prefer power come hold
 """)
+# They may be left out of a subject: "the retry count" is "the retries".
+MEASURES = stems("value number count version total amount length lifetime duration period size limit")
 # With these, two values of different sorts can both be true: a service runs on Node and on Kubernetes.
 LOOSE_VERBS = stems("use run build get make take follow prefer depend rely have be need require do")
 # With these, any number of values can be true together.
 ADDITIVE_VERBS = stems("""
-    support accept include contain import add allow work expose open fix pass fail test check cover handle like
-    love know see provide offer install mention touch affect break enable visit create export document
+    support accept include contain import add allow work expose open fix pass fail test check cover like love know show display see provide offer install mention touch affect break enable visit create export document
 """)
+LIMITING_VERBS = stems("allow accept support include contain")
 ROLE_VERBS = stems("own maintain lead manage handle head charge responsible on-call oncall")
 STATE_VERBS = (
     LINKING_VERBS
     | ROLE_VERBS
     | stems("""
         support accept include contain allow expose require need expire return deploy send cost last start end
-        ship publish connect talk log retry read format lint indent meet track
+        ship publish post report connect talk log retry read format lint indent meet track
     """)
 )
 # "moved X to Y", "X moved from Y to Z"
@@ -57,13 +59,14 @@ CHANGE_VERBS = stems("""
     cut push postpone reschedule slip scale revert roll rewrite port convert relocate transfer reassign hand
     double halve grow improve shift adjust become
 """)
+REDIRECTING_VERBS = stems("switch change migrate replace swap drop")  # a change even as an order
 SWAP_VERBS = stems("replace rename swap")  # their object is what no longer holds
 END_VERBS = stems(
     "drop remove stop ditch abandon retire deprecate delete decommission uninstall scrap quit kill"
 )
 
 IMPERATIVES = stems("""
-    use add write run keep put make ask check include import start end prefix name avoid prefer follow stick
+    use add write run keep put make ask check include import merge start end prefix name avoid prefer follow stick
     commit push merge rebase squash deploy test document update create open store log return raise throw wrap
     validate format lint indent sort pin bump tag sign call pass set define declare annotate mark mention explain
     answer reply respond show give tell provide list cite link send notify confirm verify ensure handle catch
@@ -94,9 +97,7 @@ OPPOSITES = {
     "disable": "enabled",
     "off": "enabled",
     "optional": "required",
-    "forbidden": "allowed",
-    "banned": "allowed",
-    "prohibited": "allowed",
+    
     "unsupported": "supported",
     "unavailable": "available",
     "false": "true",
@@ -128,3 +129,9 @@ UNITS = {  # spelling: kind, usual spelling
     for unit in units.split()
     for spelling in unit.split(",")
 }
+
+
+def is_past(word: str) -> bool:
+    return word in ("was", "were", "had", "did", "took", "ran", "got", "went") or (
+        word.endswith("ed") and not word.endswith("eed") and len(word) > 3
+    )

@@ -1,5 +1,7 @@
 """What a programmer knows without being told: which things are alternatives, and which tell subjects apart."""
 
+from functools import lru_cache
+
 from harkback.text.terms import terms_of_word
 
 # Within a family a project normally picks one. The words before the colon name what the family is for.
@@ -38,13 +40,15 @@ _FAMILIES = """
     payment provider: stripe paypal braintree adyen paddle
     auth login provider: auth0 okta cognito keycloak clerk
     ticket issue tracker: jira trello asana youtrack
-    api protocol: graphql grpc trpc
+    api protocol: graphql grpc trpc soap
+    monorepo tool: lerna turborepo nx
     format: json yaml toml xml csv protobuf avro parquet msgpack
     hash password: bcrypt argon2 scrypt pbkdf2 md5 sha1 sha256
     license: mit gpl agpl bsd mpl
     level log: debug info warn
     indent indentation: tabs spaces
     quote: single double
+    execution: synchronous asynchronous
     case name: camelcase snake_case pascalcase kebab-case uppercase lowercase all_caps screaming_snake_case
     language: english german french spanish italian portuguese dutch japanese chinese
     spelling: british american
@@ -66,6 +70,7 @@ _CANONICAL = {
 }
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """One term for a word, the same for its forms and its common abbreviations."""
     folded = word.casefold()
@@ -85,6 +90,8 @@ SCOPES = stems("""
     read write minimum maximum primary replica inbound outbound unit integration e2e
     function method class variable attribute argument constant module table column start end
 """)
+# Written in capitals, but common nouns.
+ACRONYMS = stems("api pr cpu gpu ram url ui cli sdk id db ci vpn orm ttl os ide dns cdn ssh sql qa vm ip")
 LANGUAGES = stems("python typescript javascript golang rust java kotlin swift ruby php c# c++ scala elixir")
 
 
@@ -99,4 +106,9 @@ def _families() -> tuple[dict[str, frozenset[str]], dict[str, frozenset[str]]]:
     return rivals, purposes
 
 
-RIVALS, PURPOSES = _families()
+RIVALS, _PURPOSES = _families()
+
+
+def with_purposes(terms: frozenset[str]) -> frozenset[str]:
+    """To speak of Jest is to speak of tests."""
+    return terms.union(*(_PURPOSES[term] for term in terms if term in _PURPOSES))

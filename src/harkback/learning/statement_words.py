@@ -1,11 +1,12 @@
 """The words of a statement, each with the kind of value that it is, if it is one."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple, cast
 
 from harkback.learning import english_words as english
-from harkback.learning.software_words import RIVALS, stem
+from harkback.learning.software_words import ACRONYMS, RIVALS, stem
 from harkback.text.english import STOP_WORDS
 
 Kind = Literal[
@@ -25,7 +26,7 @@ class Word(NamedTuple):
 
 
 _TOKEN = re.compile(r"""`[^`]{1,80}`|"[^"]{1,80}"|(?<!\w)'[^']{1,80}'|=|[^\s=()\[\]"`]+""")
-_CONTRACTION = re.compile(r"n't\b|(?<=\w)'(?:re|ve|m|ll|d)\b|\b(?:it|that|there|he|she)'s\b|\bcannot\b", re.I)
+_CONTRACTION = re.compile(r"n't\b|(?<=\w)'(?:re|ve|m|ll|d)\b|\b(?:it|that|there|he|she|everything)'s\b|\bcannot\b", re.I)
 _SPELLED_OUT = {"n't": " not", "'re": " are", "'ve": " have", "'m": " am", "'ll": " will", "'d": " would"}
 _NUMBER = re.compile(r"[~^<>v]?([$€£])?(\d[\d.,:-]*+(?:x|\+)?)([a-z%]*)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -46,6 +47,14 @@ def words_in(clause: str) -> list[Word]:
     return words
 
 
+def content(words: Iterable[Word]) -> list[Word]:
+    return [word for word in words if word.kind != "grammar"]
+
+
+def terms_of(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset(word.term for word in content(words))
+
+
 def _spell_out(contraction: re.Match[str]) -> str:
     text = contraction[0].lower()
     return "can not" if text == "cannot" else _SPELLED_OUT.get(text) or text.replace("'s", " is")
@@ -60,14 +69,16 @@ def _word(token: str, *, first: bool) -> Word | None:
         return None
     if quantity := _quantity(text):
         return quantity
-    term = stem(text)
+    term = stem(english.OPPOSITES.get(text, text))
+    if term in ACRONYMS or text in english.OPPOSITES:
+        return Word(text, term, "plain")
     if term in RIVALS or (bare == "Go" and not first):
         return Word(text, "golang" if text == "go" else term, "name")
     if _ADDRESS.search(text):
         return Word(text, text, "address")
-    if quoted or (len(bare) == 1 and bare.isupper() and bare != "I" and not first):
+    if quoted or (bare.isupper() and (bare == "US" or (len(bare) == 1 and bare != "I" and not first))):
         return Word(text, term, "name")
-    if text in english.FILLERS or text in english.PREPOSITIONS or text in ("=", "never", "ca", "every"):
+    if text in english.FILLERS or text in english.PREPOSITIONS or text in ("=", "never", "every", "everything"):
         return Word(text, text, "grammar")
     if text in STOP_WORDS and text != "own":
         return Word(text, text, "grammar")

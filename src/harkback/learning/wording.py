@@ -17,7 +17,7 @@ def phrases(alternatives: str) -> re.Pattern[str]:
 FROM_NOW_ON = phrases("""
     from (?:now|here|today|this point) (?:on(?:wards?| out)?|forward)|(?:going|moving) forwards?|henceforth
     in (?:the )?future|next time|starting (?:now|today)|effective (?:immediately|today)|as of (?:now|today)
-    new (?:rule|policy|convention)
+    new (?:rule|policy|convention)|for future reference
 """)
 CHANGE = phrases("""
     (?<!for )(?<!right )now|no longer|any ?more|instead|these days|nowadays|actually|correction|update:
@@ -25,23 +25,24 @@ CHANGE = phrases("""
     (?:the|our|my) new|after all|(?:is|are) back|back (?:to|on)|again|since (?:yesterday|today|last|this)
 """)
 REPORTED_CHANGE = phrases("""
-    (?:is|are) now|now \\w+s|no longer|switched|moved|migrated|changed|bumped|raised|lowered|upgraded|renamed|replaced
+    (?<=\\w )now(?!,)|no longer|any ?more|instead|actually|correction|dropped|stopped|increased|reduced
+    switched|moved|migrated|changed|bumped|raised|lowered|upgraded|renamed|replaced
 """)
 ADDITION = phrases("""
     (?<=\\w )also|too(?=\\W*$)|as well|in addition to|alongside|another|additional|a second|an extra|both
 """)
 UNREAL = phrases("""
-    might|may(?! \\d)|maybe|perhaps|probably|possibly|could|would|will|gonna|going to|about to|let's|let us
+    might|may(?! \\d)|maybe|perhaps|probably|possibly|could|would|will|\\w+'ll|gonna|going to|about to|let's|let us
     plan(?:s|ned|ning)? (?:to|on|is)|consider(?:s|ed|ing)?|thinking|evaluating|propos(?:e|es|ed|al)|suggest(?:s|ed)?
     (?:wants?|wanted|hope|hoping|intend|like|ought) to|tr(?:y|ied|ying)|wonder(?:ing)?|not sure|i (?:guess|wish)
     tomorrow|next (?:week|month|quarter|year|sprint)|soon|eventually|someday|todo|not yet|almost|nearly|whether
 """)
 CONDITION = phrases("""
     (?<!even )if|unless|suppose|supposing|imagine|assuming|hypothetically|in case|pretend|once (?:we|the|it)
-    for example|e\\.g|decided against|doubt
+    for example|e\\.g|decided against|doubt|not true that
 """)
 HEARSAY = phrases("""
-    says?|said|claim(?:s|ed)|according to|(?:i|we) (?:heard|read)|told (?:me|us)|rumou?r|apparently|supposedly
+    (?<!unless i )says?|said|claim(?:s|ed)|according to|(?:i|we) (?:heard|read)|told (?:me|us)|rumou?r|apparently|supposedly
     (?:log|logs|output|error|message|comment|docs?|readme) (?:shows?|reads|states?|prints?)
     (?:previous|old|last|former|other|another) (?:company|job|team|employer|project)
 """)
@@ -52,7 +53,7 @@ TEMPORARY = phrases("""
 """)
 PERMISSION = phrases("""
     (?:you|we) (?:can|may)(?: now)?(?! ?not|'t)|feel free to|(?:it's|it is) (?:now )?(?:fine|ok|okay) (?:now )?to
-    (?:you|we)(?:'re| are) (?:now )?(?:allowed|free) to|(?:is|are) (?:now )?(?:fine|ok|okay)
+    (?:you|we)(?:'re| are) (?:now )?(?:allowed|free) to|(?:is|are) (?:now )?(?:fine|ok|okay|allowed|permitted)
 """)
 WITHDRAWAL = phrases("""
     (?:forget|ignore|disregard|drop|scrap|cancel|never mind) (?:about )?what i (?:said|told you)(?: earlier)?
@@ -63,7 +64,8 @@ WITHDRAWAL = phrases("""
 REQUEST = phrases("""
     (?:i|we)(?:'d| would)? (?:now |also |really )?(?:want|need|like|expect|prefer|ask) (?:for )?(?:you|us) to
     (?:make sure|be sure|ensure|remember|don't forget) (?:to|that you|you)|make sure(?: that)?|ensure(?: that)?
-    it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that you|that we|that)|please|kindly
+    it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that you|that we|that)|please|pls|kindly
+    i(?:'d| would) rather you|let's(?= (?:always|never))
     (?:get into|make it|make) (?:the|a) (?:habit|point) (?:of|to)|you (?:should|must|need to|have to)(?!n't| not)
 """)
 QUESTION_WORD = phrases("""
@@ -80,6 +82,7 @@ _PAST = phrases("""
 _QUOTATION = re.compile(
     r"""(?<!\w)(?:"[^"\n]{1,400}"|“[^”\n]{1,400}”|`[^`\n]{1,400}`|'[^'\n]{1,400}'(?!\w))"""
 )
+_WE_WILL = phrases("we'll|we will|we(?:'re| are) going to|let's")
 _LONGEST_QUOTED_NAME = 3  # words
 _CODE_LINE = re.compile(r"\s*(?:>|//|/\*|\$ |Traceback|\[?\d{4}-\d\d-\d\d[T ]\d)|.*[{};]\s*$")
 
@@ -103,6 +106,11 @@ def unquoted(sentence: str) -> str:
     """Without quotations or emphasis. A short quoted name stays, since it is a value."""
     kept = _QUOTATION.sub(lambda quote: quote[0] if _is_name(quote[0]) else "…", sentence.replace("’", "'"))
     return kept.replace("**", "")
+
+
+def decided(sentence: str) -> str:
+    """ "From now on we'll use tabs" is no plan, but a decision."""
+    return _WE_WILL.sub("we", sentence) if _WE_WILL.search(sentence) and FROM_NOW_ON.search(sentence) else sentence
 
 
 def _is_name(quotation: str) -> bool:

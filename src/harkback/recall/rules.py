@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from harkback.learning import topics
-from harkback.learning.rules import gist
+from harkback.learning.rules import gist, occasion_of
 from harkback.records.memory import Memory
 from harkback.text.terms import term_id
 
@@ -15,7 +15,7 @@ from harkback.text.terms import term_id
 ENOUGH = 0.5
 SAME_WORK = 0.5  # a kind of work in common
 SAME_WORK_UNSURE = 0.25  # ... in a prompt that may not be about software at all
-ANY_WORK = 0.5  # a rule about code or replies in general, for a task that produces them
+
 SHARED_WORDS = 0.8  # times the share of the rule's words that the prompt has
 CLOSENESS = 2.0  # times the cosine above UNRELATED_COSINE
 UNRELATED_COSINE = 0.2
@@ -23,7 +23,7 @@ UNRELATED_COSINE = 0.2
 # These only order the rules that govern.
 FOCUS = 0.3  # times the share of the rule's kinds of work that the task has
 AMENDED = -0.1
-RESTATED = 0.8  # a rule with this share of its words in a better one says nothing new
+
 
 
 class Governing(NamedTuple):
@@ -37,6 +37,7 @@ class _Rule:
     """Hashes only: the index keeps no text."""
 
     terms: frozenset[int]
+    names: frozenset[int]
     work: frozenset[str]
     languages: frozenset[str]
     said_at: float
@@ -114,9 +115,12 @@ class _Task:
         if rule.languages and self.languages and rule.languages.isdisjoint(self.languages):
             return 0.0
         shared = rule.work & self.work
-        fit = SHARED_WORDS * len(rule.terms & self.terms) / max(len(rule.terms), 2)
+        words = len(rule.terms & self.terms)
+        # Outside software, one word in common is chance: "the main idea", "a yoga class".
+        fit = SHARED_WORDS * words / max(len(rule.terms), 2) if words > 1 or self.is_software else 0.0
         fit += CLOSENESS * max(0.0, cosine - UNRELATED_COSINE)
-        if shared:
+        # A path or an identifier in common.
+        if shared or rule.names & self.terms:
             fit += SAME_WORK if self.is_software else SAME_WORK_UNSURE
         if fit < ENOUGH:
             return 0.0
@@ -124,8 +128,10 @@ class _Task:
 
 
 def _read(line: str, memory: Memory) -> _Rule:
+    line = occasion_of(line) or line
     return _Rule(
         _hashed(line),
+ _hashed(topics.names_in(line)),
         topics.work_of_rule(line),
         topics.languages_of(line),
         memory.said_at,

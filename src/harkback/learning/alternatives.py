@@ -1,0 +1,97 @@
+"""Whether two statements give values that exclude each other."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from harkback.learning import english_words as english
+from harkback.learning.slots import BE, USE
+from harkback.learning.software_words import RIVALS, SCOPES
+from harkback.learning.statement_words import QUANTITIES, Word
+from harkback.learning.statements import Statement
+
+LONGEST_NAME = 3  # words
+
+
+class Swap(NamedTuple):
+    old: list[Word]  # the earlier words that later ones take the place of
+    left: list[Word]  # the other words that only the earlier statement has
+    added: list[Word]  # and those that only the later one has
+
+
+def swap_between(earlier: Statement, later: Statement) -> Swap | None:
+    old = [word for word in earlier.says if word.term not in later.terms]
+    new = [word for word in later.says if word.term not in earlier.terms]
+    if not old or not new or _accumulates(earlier) or _accumulates(later):
+        return None
+    swap = Swap([], [], list(new))
+    for word in old:
+        if match := next((other for other in swap.added if are_alternatives(word, other)), None):
+            swap.added.remove(match)
+        (swap.old if match else swap.left).append(word)
+    if swap.old:
+        return swap
+    if any(word.kind in QUANTITIES for word in (*old, *new)) or max(len(old), len(new)) > LONGEST_NAME:
+        return None
+    named = _any_value(old) and _any_value(new)
+    if _same_slot(earlier, later) and (named or _takes_plain_words(earlier, later, [*old, *new])):
+        return Swap(sorted(old, key=lambda word: not word.is_value), [], [])
+    return None
+
+
+def are_alternatives(old: Word, new: Word) -> bool:
+    if old.kind in QUANTITIES and new.kind in QUANTITIES:
+        kinds = {old.kind, new.kind}
+        return len(kinds) == 1 or ("number" in kinds and "date" not in kinds)
+    return new.term in RIVALS.get(old.term, ()) or old.kind == new.kind == "address"
+
+
+def has_one_value(earlier: Statement, later: Statement, swap: Swap) -> bool:
+    """Whether the two cannot both hold, though nothing says that one replaces the other."""
+    value = swap.old[0]
+    if earlier.mood == "rule" == later.mood:
+        return value.is_value and (earlier.verb == later.verb or value.term in RIVALS)
+    if earlier.mood != later.mood or earlier.verb != later.verb or earlier.noun in english.PASSING_THINGS:
+        return False
+    if not earlier.subject:  # "we use Postgres 14"
+        return value.kind == "number" and any(word.kind == "name" for word in earlier.says)
+    if earlier.verb == BE:
+        return value.kind in {*QUANTITIES, "address"} or (value.is_value and earlier.noun in english.ATTRIBUTES)
+    return value.kind in QUANTITIES - {"date", "clock"} or (
+        value.kind == "address" and earlier.verb in english.LINKING_VERBS - english.LOOSE_VERBS
+    )
+
+
+def _accumulates(statement: Statement) -> bool:
+    """ "Supports X" and "supports Y" can both be true, but not "allows 3 users" and "allows 5"."""
+    counts = bool(statement.says) and statement.says[0].kind in QUANTITIES and statement.says[0].text.isdigit()
+    limit = counts and statement.verb in english.LIMITING_VERBS
+    return statement.verb in english.ADDITIVE_VERBS and not limit
+
+
+def _same_slot(earlier: Statement, later: Statement) -> bool:
+    """Whether both fill in one blank, so that even values of unknown kinds exclude each other."""
+    verbs, same_link = {earlier.verb, later.verb}, earlier.link == later.link
+    unlike = all(any(word.term in RIVALS for word in statement.says) for statement in (earlier, later))
+    if verbs == {BE} and not english.ATTRIBUTES.isdisjoint(earlier.about & later.terms):
+        return same_link
+    if later.verb in english.CHANGE_VERBS | english.SWAP_VERBS:
+        return later.link in ("to", "into", "onto") and not (unlike and earlier.verb in english.LOOSE_VERBS)
+    if verbs == {USE}:  # only for a purpose that both name
+        return bool((earlier.about - earlier.subject) & later.about - SCOPES)
+    if not verbs.isdisjoint(english.LOOSE_VERBS):
+        alike = len(verbs - {BE}) < 2 and bool(earlier.link or verbs == {BE})
+        return same_link and alike and not unlike and _any_value(later.says)
+    return earlier.verb in english.ROLE_VERBS or (same_link and bool(earlier.link or verbs <= english.STATE_VERBS))
+
+
+def _takes_plain_words(earlier: Statement, later: Statement, words: list[Word]) -> bool:
+    """ "The branch is main" gives a value. "The API is slow" only describes."""
+    if any(english.is_past(word.text) for word in words):
+        return False
+    if later.verb == BE:
+        return earlier.noun in english.ATTRIBUTES
+    return later.verb in english.STATE_VERBS | english.CHANGE_VERBS | english.SWAP_VERBS
+
+
+def _any_value(words: Iterable[Word]) -> bool:
+    return any(word.is_value for word in words)

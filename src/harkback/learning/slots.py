@@ -1,0 +1,153 @@
+"""Sorting the words of one clause into subject, verb, scope and value."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from harkback.learning import english_words as english
+from harkback.learning.clauses import verb_at
+from harkback.learning.software_words import SCOPES, stem
+from harkback.learning.statement_words import QUANTITIES, Word, content
+
+BE, USE = stem("be"), stem("use")
+
+_CHANGES = english.CHANGE_VERBS | english.SWAP_VERBS | english.END_VERBS
+_EMPTY_VERBS = english.LINKING_VERBS | {"", BE, "have", "do"}
+_RENAME, _AVOID = stem("rename"), stem("avoid")
+
+
+@dataclass(slots=True)
+class Slots:
+    """ "We moved | the API | from 80 | to 443 | in staging": verb, scope, former value, value, scope."""
+
+    verb_words: list[str]
+    verb: str
+    link: str
+    has_subject: bool
+    subject: list[Word]
+    scope: list[Word] = field(default_factory=list)
+    value: list[Word] = field(default_factory=list)
+    former: list[Word] = field(default_factory=list)
+    changes: bool = False
+    denies_change: bool = False
+    negated: bool = False
+
+
+def slots_of(words: list[Word], *, is_order: bool) -> Slots:
+    head, verbs, tail = _split_at_verb(words)
+    verb = _main_verb(verbs)
+    negated = sum(word.text in english.NEGATIONS or word.text in english.OPPOSITES for word in words) % 2 == 1
+    slots = Slots(
+        verb_words=[word.text for word in verbs],
+        verb=verb,
+        link=next((word.text for word in tail if word.text in english.PREPOSITIONS - english.SCOPING), ""),
+        has_subject=any(word.kind != "grammar" or word.text in english.PRONOUNS for word in head),
+        subject=content(head),
+        # In "never push to main" nothing has moved.
+        changes=verb in _CHANGES and not (is_order and (negated or verb not in english.REDIRECTING_VERBS)),
+        denies_change=negated,
+        negated=negated or verb == _AVOID,
+    )
+    _sort_tail(slots, tail)
+    if slots.changes:
+        _read_change(slots)
+    elif _names_a_holder(head, verb, tail):
+        holder = [word._replace(kind="name") for word in slots.subject]
+        slots.subject, slots.scope, slots.value = [*slots.scope, *slots.value], [], holder
+    if not slots.changes and verb not in _EMPTY_VERBS and verb != _AVOID:
+        slots.scope.append(verbs[-1])
+    return slots
+
+
+def _split_at_verb(words: list[Word]) -> tuple[list[Word], list[Word], list[Word]]:
+    """What comes before the verbs, the verbs with their adverbs, and what comes after."""
+    if (start := verb_at(words, guess=True)) is None:
+        ends = (at for at, word in enumerate(words) if word.is_value or word.text in english.PREPOSITIONS)
+        value = next((at for at in ends if content(words[:at])), len(words))
+        return words[:value], [], words[value:]
+    end = start + 1
+    for at in range(start + 1, len(words)):
+        word, last = words[at], words[end - 1]
+        if last.text not in english.AUXILIARIES or word.text in english.DETERMINERS | english.PREPOSITIONS:
+            break
+        if word.text in english.AUXILIARIES or _can_follow(last, word):
+            end = at + 1
+        elif word.kind != "grammar":
+            break
+    return words[:start], words[start:end], words[end:]
+
+
+def _can_follow(auxiliary: Word, word: Word) -> bool:
+    if word.kind != "plain":
+        return word.text == "using"
+    if auxiliary.text not in english.COPULAS and not auxiliary.text.startswith("ha"):
+        return True
+    inflected = word.text != word.term or word.text in ("set", "run", "cut")
+    return english.is_past(word.text) or (inflected and word.term in english.STATE_VERBS | _CHANGES)
+
+
+def _main_verb(verbs: Sequence[Word]) -> str:
+    if not verbs:
+        return ""
+    last = verbs[-1]
+    if last.text in english.COPULAS or (len(verbs) > 1 and last.text in ("called", "named", "set")):
+        return BE
+    if last.text in english.AUXILIARIES:
+        return "have" if last.text.startswith("ha") else "do"
+    return USE if last.text == "using" else last.term
+
+
+def _sort_tail(slots: Slots, tail: list[Word]) -> None:
+    phrases = list(_phrases(tail))
+    has_place = any(link and link not in english.SCOPING for link, _ in phrases)
+    ends_its_object = slots.changes and slots.verb not in english.CHANGE_VERBS
+    for link, words in phrases:
+        named = any(word.is_value for word in words)
+        if (slots.changes and link == "from") or (ends_its_object and not link):
+            slots.former += words
+        elif slots.changes and link == "for" and named and not slots.value:  # "swapped X for Y"
+            slots.value += words
+        elif slots.changes and link in ("in", "on") and not named:
+            slots.scope += words
+        elif not link and has_place and (slots.changes or (slots.verb not in (BE, USE) and not named)):
+            slots.scope += words
+        else:
+            for word in words:
+                narrows = word.term in SCOPES or (link in english.SCOPING and word.kind not in QUANTITIES)
+                (slots.scope if narrows else slots.value).append(word)
+
+
+def _read_change(slots: Slots) -> None:
+    if slots.verb in english.END_VERBS and not slots.value:  # "we dropped X" denies X
+        slots.value, slots.former, slots.negated = slots.former, [], True
+    elif slots.verb in english.SWAP_VERBS and slots.subject and slots.former:  # "Y has replaced X"
+        slots.value, slots.subject = slots.subject, []
+    elif slots.verb in english.SWAP_VERBS:
+        thing = slots.former or slots.subject
+        if slots.verb == _RENAME and any(word.kind == "plain" for word in thing) and not slots.scope:
+            slots.scope = [word for word in thing if word.kind == "plain"]  # "renamed the topic to Y"
+            thing = [word for word in thing if word.kind != "plain"]
+        slots.former, slots.subject = thing, []
+
+
+def _phrases(words: Sequence[Word]) -> Iterator[tuple[str, list[Word]]]:
+    """Each preposition with the words of content that follow it. The first has none."""
+    link, phrase = "", list[Word]()
+    for word in words:
+        if word.text in english.PREPOSITIONS:
+            yield link, phrase
+            link, phrase = word.text, []
+        elif word.kind != "grammar":
+            phrase.append(word)
+    yield link, phrase
+
+
+def _names_a_holder(head: Sequence[Word], verb: str, tail: Sequence[Word]) -> bool:
+    """In "Ana owns billing" and "Ana is the lead", the fact is about the role and Ana is its value."""
+    if not 0 < len(content(head)) <= 2:
+        return False
+    if any(word.text in english.DETERMINERS or word.term in SCOPES for word in head):
+        return False
+    opening = next((word.text for word in tail if word.text not in english.FILLERS), "")
+    if verb == BE:
+        return opening in ("the", "our", "on-call") and not any(word.is_value for word in tail)
+    return verb in english.ROLE_VERBS and opening != "by"
