@@ -49,8 +49,8 @@ SILENT_REPLIES = ("HEARTBEAT_OK", "NO_REPLY")
 
 # Elements that clients put before or after the user's words.
 _ATTACHMENT = re.compile(
-    r"^[ \t]{0,8}<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics|environment_context"
-    r"|user_instructions|memory-context|hook_context|session_context)>",
+    r"(?:^|(?<=>))[ \t]{0,8}<(system-reminder|ide_opened_file|ide_selection|ide_diagnostics"
+    r"|environment_context|user_instructions|memory-context|hook_context|session_context)>",
     re.MULTILINE,
 )
 _SLASH_COMMAND = re.compile(r"/[\w:-]+")
@@ -93,7 +93,7 @@ def _without_envelope(text: str) -> str:
 
 
 def _without_attachments(text: str) -> str:
-    """Only a closed element that starts a line counts: a tag in mid-sentence is the user's subject."""
+    """A tag that is never closed, or stands in mid-sentence, is the user's subject and stays."""
     kept = []
     kept_until = position = 0
     never_closed = set()

@@ -56,12 +56,14 @@ class Document:
             value_at(expected, *route[:-1])[step : step + 1] = [value]
         self._accept(self._syntax.put(self._text, route, value), expected, route)
 
-    def delete(self, route: Route) -> None:
-        """Containers that are left empty go too, unless a comment would go with them."""
+    def delete(self, route: Route, original: Any = None) -> None:
+        """Containers left empty go too, unless they hold a comment or stood empty in the `original`."""
         expected = copy.deepcopy(self.data)
         del value_at(expected, *route[:-1])[route[-1]]
         self._accept(self._syntax.delete(self._text, route), expected, route)
         while (route := route[:-1]) and not value_at(self.data, *route):
+            if value_at(original, *route) in ({}, []):
+                break
             container = value_at(self.data, *route[:-1])
             if container is None or (isinstance(container, dict) and route[-1] not in container):
                 continue  # in TOML a table with nothing in it is gone already

@@ -27,9 +27,12 @@ class Entry:
     def add_to(self, document: Document) -> None:
         _merge(document, self.find(document.data) or self.route, self.value)
 
-    def remove_from(self, document: Document) -> None:
+    def remove_from(self, document: Document, original: Any = None) -> None:
+        """`original` is the settings from before the entry was added, if they are known."""
+        if self.find(document.data) == self.route and value_at(original, *self.route) == "":
+            document.put(self.route, "")
         while route := self.find(document.data):
-            document.delete(route)
+            document.delete(route, original)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,10 +71,10 @@ class Hook(Entry):
             end = (*self.route, len(list_at(document.data, *self.route)))
             _merge(document, end, {"matcher": self.matcher, "hooks": [self.value]})
 
-    def remove_from(self, document: Document) -> None:
+    def remove_from(self, document: Document, original: Any = None) -> None:
         while route := self.find(document.data):
             alone = len(list_at(document.data, *route[:-1])) == 1
-            document.delete(route[:-2] if alone else route)
+            document.delete(route[:-2] if alone else route, original)
 
 
 def _merge(document: Document, route: Route, patch: Any) -> None:

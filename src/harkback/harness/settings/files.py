@@ -1,7 +1,8 @@
 """The two kinds of file that wire a client: its own settings, and our plugin's files."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,8 @@ class SettingsFile:
     entries: Sequence[Entry] = ()
 
     def read(self) -> Any:
-        return self._edited(content_of(self.path), add=False, remove=False).data
+        with self._editing(content_of(self.path)) as document:
+            return document.data
 
     def is_installed(self) -> bool:
         settings = self.read()
@@ -28,8 +30,7 @@ class SettingsFile:
 
     def install(self) -> list[Change]:
         before = content_of(self.path)
-        after = self._edited(before, add=True, remove=False).content
-        if after == before:
+        if (after := self._with_entries(before)) == before:
             return []
         self._check_writable()
         changes = [Change(self.path, before, after)]
@@ -41,10 +42,18 @@ class SettingsFile:
         if not self.is_installed():
             return []
         self._check_writable()
-        before, backup = content_of(self.path), content_of(self._backup)
-        if backup is not None and self._installs_as(backup, before):
-            return [Change(self.path, before, backup), Change(self._backup, backup, None, shows_diff=False)]
-        document = self._edited(before, add=False, remove=True)
+        before, backup, original = content_of(self.path), content_of(self._backup), None
+        with suppress(HarkbackError), self._editing(backup) as document:  # a damaged backup is only less help
+            original = document.data
+            # If the user has changed nothing since, the backup is the exact way back.
+            if backup not in (None, before) and self._with_entries(backup) == before:
+                return [
+                    Change(self.path, before, backup),
+                    Change(self._backup, backup, None, shows_diff=False),
+                ]
+        with self._editing(before) as document:
+            for entry in self.entries:
+                entry.remove_from(document, original)
         was_ours = document.is_blank and backup is None and not self.path.is_symlink()
         return [Change(self.path, before, None if was_ours else document.content)]
 
@@ -53,25 +62,22 @@ class SettingsFile:
         """The file as it last was without our entries."""
         return self.path.with_name(self.path.name + ".harkback-backup")
 
-    def _installs_as(self, backup: bytes, content: bytes | None) -> bool:
-        """Whether the user has changed nothing since, so that the backup is the exact way back."""
-        try:
-            return backup != content and self._edited(backup, add=True, remove=False).content == content
-        except HarkbackError:
-            return False
-
-    def _edited(self, content: bytes | None, *, add: bool, remove: bool) -> Document:
-        try:
-            document = Document(content or b"", self.language)
+    def _with_entries(self, content: bytes | None) -> bytes:
+        with self._editing(content) as document:
             for entry in self.entries:
-                if add and entry.wanted(document.data):
+                if entry.wanted(document.data):
                     entry.add_to(document)
-                elif add or remove:
+                else:
                     entry.remove_from(document)
+            return document.content
+
+    @contextmanager
+    def _editing(self, content: bytes | None) -> Iterator[Document]:
+        try:
+            yield Document(content or b"", self.language)
         except SettingsError as error:
             fix = "Harkback leaves it alone until it is corrected."
             raise HarkbackError(f"{self.path} {error}", fix=fix) from None
-        return document
 
     def _check_writable(self) -> None:
         if self.path.exists() and not os.access(self.path, os.W_OK):

@@ -48,6 +48,7 @@ def append(text: str, parent: Span, step: str | int, value: Any, *, indent: str 
     """Adds a last member, laid out like its neighbours. Without `indent` it takes one line."""
     opening, closing = parent.start + 1, parent.end - 1
     position = opening + len(text[opening:closing].rstrip())
+    position += text.startswith("\r", position)
     member = json.dumps(step, ensure_ascii=False) + ": " if isinstance(step, str) else ""
     if "\n" not in text[opening:closing] and (parent.children or indent is None):
         addition = " " * bool(parent.children) + member + json.dumps(value, ensure_ascii=False)

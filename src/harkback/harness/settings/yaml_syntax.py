@@ -31,8 +31,10 @@ class YamlSyntax:
             return _replace(text, parent, step, value)
         if _is_flow(text, parent):
             return spans.append(text, parent, step, value, indent=None)
-        if len(route) == 1 and not text.rstrip().endswith("\n..."):
+        if len(route) == 1 and not (parent.children and text.rstrip().endswith("\n...")):
             return text + "\n" * (bool(text) and not text.endswith("\n")) + _block(step, value, "") + "\n"
+        if not parent.children:
+            raise SettingsError(f"takes {route[-2]!r} from an alias")
         return _add_line(text, parent.end - 1, _block(step, value, _margin(text, parent)))
 
     def delete(self, text: str, route: Route) -> str:

@@ -1,0 +1,100 @@
+"""A model on loopback that speaks the four streaming APIs of the clients, and keeps what it was sent."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+USAGE = {"input_tokens": 10, "output_tokens": 5}
+
+
+class MockModel(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.reply = "Noted."
+        self.tool_call = None  # (name, arguments), asked for once; the Anthropic API only
+        self.requests = []
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        endpoint = self.path.partition("?")[0]
+        speak = next((speak for ending, speak in _APIS.items() if endpoint.endswith(ending)), None)
+        if speak is None or not endpoint.startswith("/"):
+            self.send_error(404)
+            return
+        request = json.loads(body)
+        self.server.requests.append(request)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        for event in speak(self.server, request):
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            data = event if isinstance(event, str) else json.dumps(event)
+            self.wfile.write(f"{name}data: {data}\n\n".encode())
+
+    def refuse(self):
+        """Clients have this server as their proxy too, so that nothing they try leaves the machine."""
+        self.send_error(404)
+
+    do_GET = do_HEAD = do_CONNECT = refuse  # noqa: N815
+
+    def log_message(self, *_):
+        pass
+
+
+def _anthropic(model, request):
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": model.reply}
+    if model.tool_call and request.get("tools"):
+        (name, arguments), model.tool_call = model.tool_call, None
+        block = {"type": "tool_use", "id": "toolu_1", "name": name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+    message = {"id": f"msg_{len(model.requests)}", "type": "message", "role": "assistant", "content": []}
+    yield {"type": "message_start", "message": message | {"model": request["model"], "usage": USAGE}}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    reason = "end_turn" if block["type"] == "text" else "tool_use"
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": USAGE}
+    yield {"type": "message_stop"}
+
+
+def _responses(model, request):
+    response = {"id": f"resp_{len(model.requests)}"}
+    item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": model.reply}]}
+    yield {"type": "response.created", "response": response}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": response | {"usage": USAGE | {"total_tokens": 15}}}
+
+
+def _chat_completions(model, request):
+    chunk = {
+        "id": f"chat_{len(model.requests)}",
+        "object": "chat.completion.chunk",
+        "model": request["model"],
+    }
+    for delta, reason in (({"role": "assistant", "content": model.reply}, None), ({}, "stop")):
+        yield chunk | {"created": 0, "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
+    yield "[DONE]"
+
+
+def _gemini(model, request):
+    content = {"role": "model", "parts": [{"text": model.reply}]}
+    yield {"candidates": [{"content": content, "finishReason": "STOP"}]}
+
+
+_APIS = {
+    "/messages": _anthropic,
+    "/responses": _responses,
+    "/chat/completions": _chat_completions,
+    ":streamGenerateContent": _gemini,
+}

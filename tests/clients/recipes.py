@@ -1,0 +1,101 @@
+"""How to run each real client for one turn, with no account, against a mock model at $URL."""
+
+import json
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Recipe:
+    command: list[str]  # the prompt goes last
+    environment: dict[str, str] = field(default_factory=dict)
+    files: dict[str, str] = field(default_factory=dict)  # below HOME
+
+
+CODEX_CONFIG = """\
+model = "mock-model"
+model_provider = "mock"
+analytics.enabled = false
+features.plugins = false
+
+[model_providers.mock]
+name = "mock"
+base_url = "$URL/v1"
+wire_api = "responses"
+"""
+
+HERMES_CONFIG = """\
+model:
+  provider: custom
+  default: mock-model
+  base_url: $URL/v1
+  api_key: unused
+  context_length: 128000
+security:
+  tirith_enabled: false  # it would be downloaded
+  allow_lazy_installs: false
+"""
+
+OPENCLAW_CONFIG = """\
+// JSON5, as OpenClaw's manual writes it
+{
+  agents: { defaults: { workspace: '$PROJECT', skipBootstrap: true, model: { primary: 'mock/mock-model' } } },
+  models: {
+    providers: {
+      mock: {
+        baseUrl: '$URL/v1',
+        apiKey: 'unused',
+        api: 'openai-completions',
+        models: [{ id: 'mock-model', name: 'mock', contextWindow: 128000, maxTokens: 4096 }],
+      },
+    },
+  },
+}
+"""
+
+GEMINI_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+}
+
+OPENCODE_PROVIDER = {
+    "npm": "@ai-sdk/openai-compatible",
+    "options": {"baseURL": "$URL/v1", "apiKey": "unused"},
+    "models": {"mock-model": {}},
+}
+
+RECIPES = {
+    "claude-code": Recipe(
+        ["claude", "--print"],
+        {
+            "ANTHROPIC_BASE_URL": "$URL",
+            "ANTHROPIC_API_KEY": "unused",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "MCP_TIMEOUT": "120000",
+        },
+    ),
+    "codex": Recipe(["codex", "exec"], files={".codex/config.toml": CODEX_CONFIG}),
+    "hermes": Recipe(["hermes", "chat", "--quiet", "--query"], files={".hermes/config.yaml": HERMES_CONFIG}),
+    "openclaw": Recipe(
+        ["openclaw", "agent", "--local", "--session-key", "agent:main:$TURN", "--message"],
+        files={".openclaw/openclaw.json": OPENCLAW_CONFIG},
+    ),
+    "gemini": Recipe(
+        ["gemini", "--model", "gemini-2.5-flash", "--prompt"],
+        {"GEMINI_API_KEY": "unused", "GOOGLE_GEMINI_BASE_URL": "$URL"},
+        {
+            ".gemini/settings.json": json.dumps(GEMINI_SETTINGS),
+            ".gemini/trustedFolders.json": json.dumps({"$PROJECT": "TRUST_FOLDER"}),
+        },
+    ),
+    "opencode": Recipe(
+        ["opencode", "run", "--model", "mock/mock-model"],
+        {
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            "npm_config_offline": "true",  # it tries to install its plugin SDK
+            "npm_config_fetch_retries": "0",
+        },
+        {".config/opencode/opencode.json": json.dumps({"provider": {"mock": OPENCODE_PROVIDER}})},
+    ),
+}
