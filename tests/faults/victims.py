@@ -14,7 +14,15 @@ from harkback.hook.client import main as hook
 
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload(
-    [__name__, "harkback.hook.cold", "harkback.recall.composing", "harkback.recall.retriever", "filelock"]
+    [
+        "pytest",  # a child imports its parent's main module
+        "filelock",
+        "harkback.cli.app",
+        "harkback.hook.cold",
+        "harkback.recall.composing",
+        "harkback.recall.retriever",
+        "harkback.service.importing_history",
+    ]
 )
 PROGRAMS = {"hook": hook, "harkback": command}
 

@@ -82,9 +82,16 @@ class Chores:
 
     def _index(self, config: MemoryConfig) -> None:
         service = self._projects.service(config)
+
+        def between_steps() -> None:
+            """The index keeps up with the tick, or the next prompt would have to catch it up."""
+            self._pause()
+            service.index_step()
+            self._pause()
+
         if not service.index_step():
             del self._to_index[config]
-            service.tick_if_due(self._pause)
+            service.tick_if_due(between_steps)
             self._projects.unload_unused()
 
     def _keep_house(self) -> None:

@@ -127,7 +127,8 @@ class Entry:
 def digest(*parts: object, length: int = 16) -> str:
     """A short, stable name for these values."""
     hashed = hashlib.blake2b("\0".join(map(str, parts)).encode(errors="surrogatepass"), digest_size=20)
-    return base64.b32encode(hashed.digest()).decode().lower()[:length]
+    needed = (length + 7) // 8 * 5  # five bytes make eight letters, and encoding them is slow
+    return base64.b32encode(hashed.digest()[:needed]).decode().lower()[:length]
 
 
 def fingerprint(content: str) -> str:
@@ -137,4 +138,8 @@ def fingerprint(content: str) -> str:
 
 def key_of(role: Role, content: str) -> str:
     """Derived from the text, so that writers that never meet agree on it. Part of the stored format."""
-    return digest(role, fingerprint(content), length=10)
+    return key_by_fingerprint(role, fingerprint(content))
+
+
+def key_by_fingerprint(role: Role, content_fingerprint: str) -> str:
+    return digest(role, content_fingerprint, length=10)

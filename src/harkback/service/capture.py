@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from harkback.learning.repetition import first_said, is_news, said_again
-from harkback.records.memory import ROLES, Entry, Occurrence, key_of
+from harkback.records.memory import Entry, Occurrence, Role, fingerprint, key_by_fingerprint
 from harkback.records.turns import Turn
 from harkback.service import pending, truth
 from harkback.service.engine import Engine
@@ -32,19 +32,14 @@ def store_turns(engine: Engine, turns: Sequence[Turn]) -> list[Stored]:
     """
     session_id = turns[0].session_id if turns else None
     in_session = any(turn.position is None for turn in turns)
-    # The assistant's text is weighed by the burials of the same words, whoever said them.
-    wanted = {
-        key_of(role, passage)
-        for turn in turns
-        for passage in turn.passages
-        for role in (ROLES if turn.role == "assistant" else [turn.role])
-    }
+    keys = [_keys_of(turn) for turn in turns]
+    wanted = {key for of_turn in keys for of_passage in of_turn for key in of_passage}
 
     def decide(batch: Batch) -> list[Stored]:
         held = engine.ledger.read(wanted)
         if session_id is not None and in_session:
             batch.session = pending.current(engine, engine.ledger.session(session_id))
-        results = [_add_turn(engine, batch, turn, held) for turn in turns]
+        results = [_add_turn(engine, batch, *each, held) for each in zip(turns, keys, strict=True)]
         for turn, stored in zip(turns, results, strict=True):
             if turn.source == "harness":
                 pending.observe(engine, batch, turn, fresh=bool(stored.changed))
@@ -65,17 +60,23 @@ def digest_new(engine: Engine, changed: Sequence[str]) -> None:
         engine.contained("evict", 0, lambda: evict(engine, changed))
 
 
-def _add_turn(engine: Engine, batch: Batch, turn: Turn, held: dict[str, Entry]) -> Stored:
+def _keys_of(turn: Turn) -> list[list[str]]:
+    """Each passage's key. For the assistant's, also that of the same words from the user: its burials count."""
+    roles: tuple[Role, ...] = ("assistant", "user") if turn.role == "assistant" else ("user",)
+    return [[key_by_fingerprint(role, each) for role in roles] for each in map(fingerprint, turn.passages)]
+
+
+def _add_turn(
+    engine: Engine, batch: Batch, turn: Turn, passage_keys: list[list[str]], held: dict[str, Entry]
+) -> Stored:
     next_position = batch.session.position if batch.session else 0
     position = next_position if turn.position is None else turn.position
     said = Occurrence(turn.receipt, turn.at, turn.session_id, turn.turn_id, position, turn.source == "import")
     keys, changed = [], []
-    for part, passage in enumerate(turn.passages):
-        key = key_of(turn.role, passage)
+    for part, (key, *twins) in enumerate(passage_keys):
         entry = held.get(key) or Entry(key)
         if is_news(entry, said):
-            twin = held.get(key_of("user", passage)) if turn.role == "assistant" else None
-            burials = entry.burials + (twin.burials if twin else 0)
+            burials = sum(held[each].burials for each in (key, *twins) if each in held)
             memory = first_said(key, engine.config.agent_id, turn, part, said, burials)
             if entry.live:
                 memory = said_again(entry.live, memory)

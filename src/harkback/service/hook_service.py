@@ -12,6 +12,7 @@ from pathlib import Path
 from harkback.errors import HarkbackError
 from harkback.records.memory import Role, digest
 from harkback.records.turns import Answer, Prompt, Reply, Reset, TurnEvent
+from harkback.service import review_backlog
 from harkback.service.memory_service import MemoryService
 from harkback.service.preparing import heed_mute, prepare
 from harkback.service.settling import settle, store_now
@@ -101,8 +102,11 @@ class HookService(MemoryService):
             self._engine.contained("index", None, lambda: load_encoder(self.config.model, download=False))
 
     def index_step(self) -> bool:
-        """A small step of indexing or embedding. True if there is more to do."""
-        return self._engine.contained("index", False, lambda: self._engine.retriever.work())
+        """A small step of indexing, embedding or reviewing an import. True if there is more to do."""
+        engine = self._engine
+        return engine.contained(
+            "index", False, lambda: engine.retriever.work() or review_backlog.step(engine)
+        )
 
     def tick_if_due(self, pause: Callable[[], None] = lambda: None) -> None:
         self._engine.contained("tick", False, lambda: tick_if_due(self._engine, pause))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from harkback.errors import HarkbackError
 from harkback.recall.encoder import fetch_model
+from harkback.service import review_backlog
 from harkback.service.memory_service import MemoryService
 
 
@@ -18,12 +19,12 @@ def get_model(service: MemoryService) -> str | None:
 
 
 def reindex(service: MemoryService, progress: Callable[[], None]) -> int:
-    """Also fills in missing vectors. Returns the number of memories."""
+    """Also fills in missing vectors, and reviews what an import left. Returns the number of memories."""
     engine = service._engine
 
     def work() -> int:
         engine.retriever.reindex()
-        while engine.retriever.work():
+        while engine.retriever.work() or review_backlog.step(engine, review_backlog.AT_ONCE):
             progress()
         return engine.ledger.tally().live
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from harkback.config import unknown_settings
 from harkback.errors import HarkbackError
+from harkback.service import review_backlog
 from harkback.service.engine import Engine
 from harkback.service.failures import describe
 from harkback.service.settling import settle
@@ -37,6 +38,8 @@ def status(engine: Engine) -> dict[str, Any]:
         "record_count": 0,
         "tombstone_count": 0,
         "spooled": 0,
+        "unembedded": 0,
+        "unreviewed": 0,
         "counters": {},
         "last_success": {},
         "errors": [],
@@ -83,8 +86,11 @@ def _store(engine: Engine, report: dict[str, Any]) -> None:
 
 
 def _recall(engine: Engine, report: dict[str, Any]) -> None:
+    report["retrieval_mode"] = engine.retriever.mode
+    if not report["reachable"]:
+        return
     recall = engine.retriever.describe()
-    report["retrieval_mode"] = recall["mode"]
+    report["unembedded"] = recall["unembedded"]
     if problem := recall["model_problem"]:
         fix = "Run `harkback reindex` with a network, or set HARKBACK_MODEL to a folder that holds the model."
         _add(report, "warnings", f"recall uses keywords only: {problem}", fix)
@@ -94,5 +100,6 @@ def _local(engine: Engine, report: dict[str, Any]) -> None:
     report["enabled"] = engine.listening
     report["paused"] = engine.enabled and not engine.listening
     report["spooled"] = len(engine.spool.waiting())
+    report["unreviewed"] = review_backlog.waiting(engine)
     report["log_tail"] = engine.failures.tail(LOG_LINES)
     report["counters"] = report["counters"] | engine.failures.counts()

@@ -85,6 +85,7 @@ def _facts(report: dict[str, Any]) -> dict[str, str]:
         "lexical": "lexical: keywords only, without the model",
         "composite": "composite: by strength alone, ignoring the prompt",
     }
+    behind = max(report["unembedded"] * (report["retrieval_mode"] == "hybrid"), report["unreviewed"])
     facts = {
         "Memory": state,
         "Project": report["agent_id"],
@@ -95,6 +96,7 @@ def _facts(report: dict[str, Any]) -> dict[str, str]:
         "Waiting": f"{report['spooled']} messages, to be stored once the store is back"
         * bool(report["spooled"]),
         "Recall": modes.get(report["retrieval_mode"], ""),
+        "Catching up": f"{behind} memories to go; `harkback reindex` does them now" if behind else "",
         "Block": f"at most {report['max_items']} memories and {report['max_tokens']} tokens",
         "Warm process": f"running ({report['warm_pid']})" if report["warm_pid"] else "not running",
         "Counters": ", ".join(f"{name} {count}" for name, count in sorted(report["counters"].items())),
