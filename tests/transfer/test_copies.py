@@ -82,6 +82,18 @@ def test_a_second_run_brings_what_changed_and_keeps_what_the_target_learned(
     assert None not in (there.get(new), there.get(own))
 
 
+def test_a_second_run_does_not_undo_what_left_no_time_behind(source, copy, make_service, clock, run):
+    run("migrate", source, copy)
+    there = make_service(url=copy, agent_id="shop")
+    clock.advance(9000)
+    there.unpin(there.rules()[0].key)
+    there.capture("The gateway port is now 7443.", role="user")
+    there.capture("The canary is called zanzibar.", role="user")  # hard-forgotten, and said anew
+    before = stored(copy)
+    assert run("migrate", source, copy)["written"] == 0
+    assert stored(copy) == before
+
+
 def test_a_hard_forget_on_either_side_holds_in_the_target(
     source, copy, lived_in, make_service, run, tmp_path
 ):

@@ -102,8 +102,9 @@ def test_an_older_export_undoes_nothing(exported, lived_in, run, clock, home):
     lived_in.unpin(rule.key)
     lived_in.capture("The canary is called zanzibar.", role="user")
     before = stored()
-    assert counts(run("import", exported)) == (0, 8, 0)
+    report = run("import", exported)
     assert stored() == before
+    assert counts(report) == (0, 8, 0)
     assert files_holding(home, "Invoices go out") == []
 
 
@@ -166,6 +167,12 @@ def test_a_bad_value_is_a_counted_error(bad, run):
     report = run("import", write_lines("in.jsonl", [HEADER, NOTE | bad, NOTE | {"content": "A good one."}]))
     assert counts(report) == (1, 0, 1)
     assert report["problems"][0].startswith("in.jsonl, line 2: ")
+
+
+def test_numbers_as_other_tools_write_them(run):
+    rows = [{"harkback_export": "1"}, NOTE | {"type": " Memory", "access_count": 3.0, "importance": "0.25"}]
+    assert counts(run("import", write_lines("in.jsonl", rows))) == (1, 0, 0)
+    assert (live()[0].access_count, live()[0].importance) == (3, 0.25)
 
 
 def test_unknown_fields_and_types_are_no_error(run):

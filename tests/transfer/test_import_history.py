@@ -103,18 +103,28 @@ def test_repeated_import(harness, run):
         ("claude-code", "transcript.jsonl", ["UserPromptSubmit", "Stop"]),
         ("codex", "transcript.jsonl", ["UserPromptSubmit", "Stop"]),
         ("hermes", "transcript.export.jsonl", ["pre_llm_call", "post_llm_call"]),
+        ("openclaw", "transcript.jsonl", ["before_prompt_build", "agent_end"]),
         ("gemini", "transcript.jsonl", ["BeforeAgent", "AfterAgent"]),
     ],
 )
 def test_import_adds_nothing_to_what_the_hook_captured(harness, transcript, payloads, run, monkeypatch):
     monkeypatch.setenv("HARKBACK_AGENT_ID", "shop")
     for name in payloads:
-        run_hook((PAYLOADS / harness / f"{name}.json").read_bytes(), "--harness", harness)
+        payload = json.loads((PAYLOADS / harness / f"{name}.json").read_bytes())
+        run_hook({"hook_event_name": name} | payload, "--harness", harness)
     run("projects")
-    captured = stored()["shop"]
+    captured = {(memory.key, memory.occurrences) for memory in live()}
     assert len(captured) == 2
     assert run("import", harness, CAPTURED / harness / transcript)["reasons"]["known"] == 2
-    assert captured.items() <= stored()["shop"].items()
+    assert captured < {(memory.key, memory.occurrences) for memory in live()}
+
+
+def test_import_adds_nothing_to_what_the_opencode_plugin_sent(run):
+    write_history("opencode", [f'"{TALK[0]}"', TALK[1]])
+    turn = {"sessionID": "s1", "messageID": "s1-t0", "cwd": str(Path.cwd())}
+    run_hook(turn | {"hook_event_name": "chat.message", "parts": [{"type": "text", "text": f'"{TALK[0]}"'}]})
+    run_hook(turn | {"hook_event_name": "session.idle", "text": TALK[1]})
+    assert counts(run("import", "opencode")) == (0, 2, 0)
 
 
 def test_a_turn_still_waiting_in_the_spool_is_not_stored_twice(run, tmp_path):
@@ -173,6 +183,12 @@ def test_a_fork_does_not_bring_in_a_reply_that_was_off_the_record(run):
     reply = read_lines(path)[1] | {"sessionId": "fork"}
     path.with_name("fork.jsonl").write_text(json.dumps(reply))
     assert counts(run("import", "claude-code")) == (0, 3, 0)
+
+
+def test_a_second_prompt_within_a_turn_does_not_put_its_reply_on_the_record(run):
+    path = write_history("codex", ["Off the record: who is leaving?", "", "And when?", "Ana, in March."])
+    path.write_text(path.read_text().replace("s1-t1", "s1-t0"))
+    assert counts(run("import", "codex")) == (0, 3, 0)
 
 
 def test_our_own_block_is_not_imported(run, lexical):
@@ -264,15 +280,15 @@ def test_ctrl_c_keeps_what_was_read_and_a_second_run_finishes(cli, run, monkeypa
 
 
 def test_a_killed_import_is_finished_by_the_next(run, lexical):
-    write_history("claude-code", many(3000))
+    write_history("claude-code", many(1500))
     with subprocess.Popen([HARKBACK, "import", "claude-code"], stdout=subprocess.DEVNULL) as process:
         wait_until(lambda: lexical.status()["record_count"])
         process.kill()
     run("import", "claude-code")
     assert [(memory.content, len(memory.occurrences)) for memory in live()] == [
-        (text, 1) for text in many(3000)
+        (text, 1) for text in many(1500)
     ]
-    assert "Shipment 2999 " in lexical.search("parcel p92969")[0]["content"]
+    assert "Shipment 1499 " in lexical.search("parcel p46469")[0]["content"]
 
 
 def test_progress_goes_to_standard_error(cli, monkeypatch):

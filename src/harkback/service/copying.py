@@ -6,18 +6,21 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from harkback.config import MemoryConfig
 from harkback.errors import HarkbackError
-from harkback.records.memory import Entry, Memory
+from harkback.files import PARTIAL_SUFFIX, write_private
+from harkback.records.memory import Entry, Memory, digest
 from harkback.service.burial import erase
 from harkback.service.engine import Engine
 from harkback.service.projects import every_project
 from harkback.store.ledger import Ledger
 from harkback.store.opening import open_store
-from harkback.store.protocol import Batch
+from harkback.store.protocol import Batch, Cursor
 from harkback.telemetry.recording import without_text_of
 from harkback.transfer.combining import replacing, updating
-from harkback.transfer.replica import Replica
+from harkback.transfer.replica import Replica, changed_since
 from harkback.urls import SQLITE_PREFIX, check_url, hide_password, sqlite_path
 
 COUNTS = ("projects", "entries", "written", "vectors", "events")
@@ -32,14 +35,14 @@ def migrate(config: MemoryConfig, source_url: str, target_url: str) -> dict[str,
         engines = every_project(source)
         target.ledger.store.health()  # an unusable target is an error even with nothing to copy
         for engine in engines:
-            totals.update(_migrate_project(engine.ledger, target.sibling(engine.config.agent_id)))
+            totals.update(_migrate_project(engine, target.sibling(engine.config.agent_id)))
     return dict(totals)
 
 
 def back_up(config: MemoryConfig, path: Path) -> dict[str, int]:
     """Write a SQLite store that holds each project as it was at one moment. `path` is replaced at the end."""
     totals = Counter(dict.fromkeys(COUNTS, 0))
-    with tempfile.TemporaryDirectory(".partial", path.name, path.parent) as folder:
+    with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, path.name, path.parent) as folder:
         partial = Path(folder, "backup.db")
         with closing(_existing(config)) as source, closing(open_store(f"{SQLITE_PREFIX}{partial}")) as store:
             store.health()
@@ -57,20 +60,37 @@ def back_up(config: MemoryConfig, path: Path) -> dict[str, int]:
     return dict(totals)
 
 
-def _migrate_project(source: Ledger, target: Engine) -> dict[str, int]:
+def _migrate_project(source: Engine, target: Engine) -> dict[str, int]:
+    ends = (hide_password(source.config.url), hide_password(target.config.url), source.config.agent_id)
+    bookmark = source.config.home / "migrations" / digest(*ends)
+    changed = changed_since(source.ledger, _read_bookmark(bookmark))
+    fresh = changed or set()
     refused: list[Memory] = []  # hard-forgotten in the target alone
+
+    def combine(held: Entry, arriving: Entry) -> Entry:
+        return updating(held, arriving, is_fresh=changed is None or arriving.key in fresh)
 
     def share_hard_forgets(entries: list[Entry]) -> None:
         held = target.ledger.read([entry.key for entry in entries])
         pairs = [(entry, held[entry.key]) for entry in entries if entry.key in held]
         refused.extend(ours.memory for ours, theirs in pairs if ours.memory and not theirs.memory)
-        if keys := [ours.key for ours, theirs in pairs if theirs.memory and not ours.memory]:
+        if keys := [ours.key for ours, theirs in pairs if theirs.memory and not combine(theirs, ours).memory]:
             erase(target, keys)
 
-    replica = Replica(source, target.ledger, updating, before_write=share_hard_forgets)
+    replica = Replica(source.ledger, target.ledger, combine, fresh, before_write=share_hard_forgets)
     replica.catch_up()
     events = replica.copy_events(lambda event: without_text_of(event, refused) if refused else event)
-    return _finish(replica, events)
+    counts = _finish(replica, events)
+    write_private(bookmark, msgspec.json.encode(replica.cursor))
+    return counts
+
+
+def _read_bookmark(path: Path) -> Cursor | None:
+    """How far the last migration between these two stores came."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Cursor)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
 
 
 def _back_up_project(source: Ledger, target: Ledger) -> dict[str, int]:

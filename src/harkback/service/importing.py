@@ -92,9 +92,10 @@ def _reader_for(engine: Engine, header: Row) -> Callable[[Row], Arrival] | None:
 
 
 def _check_version(writer: str, version: object, newest: int) -> None:
-    if not isinstance(version, int | float) or not version >= 1:
+    number = str(version).removesuffix(".0")
+    if not (number.isdecimal() and len(number) < 10):
         raise HarkbackError("the export's header has no format number")
-    if version > newest:
+    if int(number) > newest:
         raise HarkbackError(
             f"the export was written by a newer {writer} (format {version}; this one reads {newest})",
             fix="Upgrade Harkback.",

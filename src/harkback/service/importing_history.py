@@ -52,6 +52,7 @@ class _Importer:
     waiting: dict[Engine, list[Turn]] = field(default_factory=dict)
     waiting_passages: int = 0
     session_id: str | None = None
+    turn_id: str | None = None
     position: int = 0
     muted: bool = False
 
@@ -67,7 +68,11 @@ class _Importer:
             self.report.error(f"session {past.session_id}", error)
             return
         if past.role == "user":
-            self.muted = turn.mutes_reply
+            # A prompt that joins a turn under way gets the same reply.
+            self.muted = turn.mutes_reply or (
+                self.muted and past.turn_id is not None and past.turn_id == self.turn_id
+            )
+            self.turn_id = past.turn_id
         identity = hash((engine.config.agent_id, past.role, past.text, past.mark))
         if self.muted or turn.dropped or identity in self.seen:
             self.report.reasons[turn.dropped or ("off_the_record" if self.muted else KNOWN)] += 1

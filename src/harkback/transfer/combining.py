@@ -13,11 +13,17 @@ def keeping(held: Entry, arriving: Entry) -> Entry:
     return _combine(held, arriving)
 
 
-def updating(held: Entry, arriving: Entry) -> Entry:
-    """For a migration, which also carries over a hard forget, and any change that leaves no time behind."""
+def updating(held: Entry, arriving: Entry, *, is_fresh: bool = True) -> Entry:
+    """For a migration, which also carries over a hard forget.
+
+    Some changes, such as a pin or a supersession, leave no time behind. Where only those tell the two
+    apart, the arriving entry wins if it `is_fresh`: if it may have changed since the last migration.
+    """
     if held.memory is None:
         return held
-    return arriving if arriving.memory is None else _combine(arriving, held)
+    if arriving.memory is None:
+        return arriving if is_fresh else held
+    return _combine(arriving, held) if is_fresh else _combine(held, arriving)
 
 
 def replacing(held: Entry, arriving: Entry) -> Entry:
@@ -29,8 +35,7 @@ def _combine(preferred: Entry, other: Entry) -> Entry:
     ahead, behind = (other, preferred) if _progress(other) > _progress(preferred) else (preferred, other)
     assert ahead.memory
     assert behind.memory
-    memory = _joined(ahead.memory, behind.memory)
-    return replace(ahead, memory=memory, burials=max(ahead.burials, behind.burials))
+    return replace(ahead, memory=_joined(ahead.memory, behind.memory))
 
 
 def _progress(entry: Entry) -> tuple[float, int]:

@@ -57,11 +57,11 @@ def read_entry(row: Row, secrets: str) -> Arrival:
     kind = row.get("type")
     if not isinstance(kind, str):
         raise HarkbackError("`type` is missing")
-    if kind.lower() not in ("memory", "erased"):
+    if (kind := kind.strip().lower()) not in ("memory", "erased"):
         return Arrival(dropped="unknown_type")
     envelope = convert(row, _Envelope)
     _require(_is_name(envelope.agent_id) and bool(envelope.agent_id.strip()), "agent_id")
-    if kind.lower() == "erased":
+    if kind == "erased":
         _require(bool(_KEY.fullmatch(envelope.key)), "key")
         return Arrival(envelope.agent_id, (Entry(envelope.key),))
 
@@ -90,7 +90,7 @@ def read_entry(row: Row, secrets: str) -> Arrival:
 
 def convert(row: Row, record: type[Any]) -> Any:
     try:
-        return msgspec.convert(row, record)
+        return msgspec.convert(row, record, strict=False)
     except (msgspec.ValidationError, OverflowError, UnicodeError) as error:
         raise HarkbackError(str(error)[:200].replace("`$.", "`")) from None
 
@@ -130,7 +130,7 @@ def _screened(text: str, role: str, secrets: str) -> tuple[str, str | None]:
     """The text, to the last space if the privacy rules find nothing in it; or why it is dropped."""
     result = screen(text, role=role, secrets=secrets)
     # One passage of a longer turn may well be a bare "Done."
-    if result.dropped == "acknowledgement" and is_acknowledgement(text):
+    if result.dropped == "acknowledgement" and _is_name(text) and is_acknowledgement(text):
         return text, None
     return text if result.text == text.strip() else result.text, result.dropped
 

@@ -16,6 +16,7 @@ class Replica:
     source: Ledger
     target: Ledger
     combine: Combine
+    fresh: set[str] = field(default_factory=set)  # gains each key that is written, or changes meanwhile
     before_write: Callable[[list[Entry]], None] = lambda entries: None
     on_removal: Callable[[list[str]], None] = lambda keys: None
     written: int = 0
@@ -36,6 +37,7 @@ class Replica:
                 for entries in pages(self.source):
                     self._write(entries)
             news = store.changes(agent_id, self.cursor, WRITE_SIZE)
+            self.fresh.update(entry.key for entry in news.entries)
             self._write(news.entries)
             self.on_removal(news.removed)
             changed.update(news.removed, (entry.key for entry in news.entries))
@@ -86,7 +88,9 @@ class Replica:
     def _write(self, entries: list[Entry]) -> None:
         if entries:
             self.before_write(entries)
-            self.written += len(receive(self.target, entries, self.combine))
+            written = receive(self.target, entries, self.combine)
+            self.written += len(written)
+            self.fresh.update(entry.key for entry in written)
             copy_vectors(self.source, self.target, [entry.key for entry in entries], self.models)
 
     def _write_events(self, events: list[AssemblyEvent]) -> None:
@@ -111,6 +115,18 @@ class Replica:
             self.target.store.put_vectors(self.target.agent_id, model, late)
             held = read(self.target)
         return len(wanted), {key for key, vector in wanted.items() if held.get(key) != vector}
+
+
+def changed_since(ledger: Ledger, cursor: Cursor | None) -> set[str] | None:
+    """None if the change log does not reach back that far."""
+    keys: set[str] = set()
+    while cursor is not None:
+        news = ledger.store.changes(ledger.agent_id, cursor, WRITE_SIZE)
+        keys.update(entry.key for entry in news.entries)
+        if news.cursor is not None and not news.more:
+            return keys
+        cursor = news.cursor
+    return None
 
 
 def _events(ledger: Ledger, since: float = -math.inf) -> list[AssemblyEvent]:

@@ -35,7 +35,7 @@ class _Session(Conversation):
             yield from self.say("user", "\n".join(filter(None, words)))
         elif role == "assistant" and not self._subagent and _ends_turn(info):
             self.turn_id = info.identifier("parentID") or self.turn_id
-            yield from self.say("assistant", "\n".join(_texts(row)))
+            yield from self.say("assistant", "".join(_texts(row)[-1:]))
 
 
 def _ends_turn(info: Fields) -> bool:
