@@ -4,7 +4,6 @@ import argparse
 import random
 import shutil
 import statistics
-import threading
 import time
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -26,7 +25,7 @@ WORDS = 50  # about 450 characters, as in a long passage
 DUE_SHARE = 0.1  # of the memories are due for promotion, and as many for burial
 IDLE_TICKS = 9
 PROMPTS = 300
-PROMPT_INTERVAL = 0.05
+PROMPT_INTERVAL = 0.1
 
 
 def main() -> None:
@@ -69,26 +68,27 @@ def memory_of_a_tick(service: MemoryService) -> list[str]:
 
 
 def prompts_during_a_tick(service: MemoryService) -> list[str]:
-    """In one process, with the tick giving way as it does in the warm process."""
-    size, prompts, chores = _size(service), _prompts(), Chores(Projects())
-    service._engine.retriever.reindex()
+    """With the warm process's own scheduler, which finds the daily tick due."""
+    size, prompts, projects = _size(service), _prompts(), Projects()
+    chores, hooked = Chores(projects), projects.service(service.config)
+    while hooked.index_step():
+        pass
 
     def prompt() -> float:
         time.sleep(PROMPT_INTERVAL)
         with chores.held():
-            return _timed(lambda: ask(service, next(prompts)))
+            return _timed(lambda: ask(hooked, next(prompts)))
 
     before = [prompt() for _ in range(40)]
-    ticking = threading.Thread(target=MemoryLifecycle(service)._tick, args=(False, chores._pause))
-    ticking.start()
+    chores.add(service.config)
     during = [prompt()]
-    while ticking.is_alive():
+    while chores.busy:
         during.append(prompt())
-    chores.stop(1)
-    before_text, during_text = (
-        f"{_ms(statistics.median(t))}, at worst {_ms(max(t))}" for t in (before, during)
-    )
-    return ["`assemble` during that tick, median", size, f"{during_text} (before it: {before_text})"]
+    chores.stop(60)
+    if "tick" not in service.status()["last_success"]:
+        raise RuntimeError("the tick did not run")
+    usual, ticking = (f"{_ms(statistics.median(t))}, at worst {_ms(max(t))}" for t in (before, during))
+    return ["`assemble` during that tick, median", size, f"{ticking} (before it: {usual})"]
 
 
 def telemetry(service: MemoryService) -> list[str]:

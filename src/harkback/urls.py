@@ -14,7 +14,9 @@ def check_url(url: str) -> str:
     url = f"{scheme.lower()}://{rest}"
     if (scheme.lower() in SERVER_SCHEMES and rest) or url.removeprefix(SQLITE_PREFIX) not in (url, ""):
         return url
-    raise ConfigError(f"expected {SQLITE_PREFIX}PATH or one of {', '.join(f'{s}://' for s in SERVER_SCHEMES)}")
+    raise ConfigError(
+        f"expected {SQLITE_PREFIX}PATH or one of {', '.join(f'{s}://' for s in SERVER_SCHEMES)}"
+    )
 
 
 def sqlite_path(url: str) -> Path | None:

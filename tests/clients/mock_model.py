@@ -4,6 +4,7 @@ import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+TOOLS = "mcp__harkback"
 USAGE = {"input_tokens": 10, "output_tokens": 5}
 
 
@@ -12,7 +13,7 @@ class MockModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.reply = "Noted."
-        self.tool_call = None  # (name, arguments), asked for once; the Anthropic API only
+        self.tool_call = None  # (name, arguments) of a Harkback tool, asked for once of Claude Code or Codex
         self.requests = []
 
     def __enter__(self):
@@ -56,7 +57,7 @@ def _anthropic(model, request):
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": model.reply}
     if model.tool_call and request.get("tools"):
         (name, arguments), model.tool_call = model.tool_call, None
-        block = {"type": "tool_use", "id": "toolu_1", "name": name, "input": {}}
+        block = {"type": "tool_use", "id": "toolu_1", "name": f"{TOOLS}__{name}", "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     message = {"id": f"msg_{len(model.requests)}", "type": "message", "role": "assistant", "content": []}
     yield {"type": "message_start", "message": message | {"model": request["model"], "usage": USAGE}}
@@ -71,6 +72,10 @@ def _anthropic(model, request):
 def _responses(model, request):
     response = {"id": f"resp_{len(model.requests)}"}
     item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": model.reply}]}
+    if model.tool_call:
+        (name, arguments), model.tool_call = model.tool_call, None
+        call = {"namespace": TOOLS, "name": name, "arguments": json.dumps(arguments)}
+        item = {"type": "function_call", "call_id": "call_1", **call}
     yield {"type": "response.created", "response": response}
     yield {"type": "response.output_item.done", "item": item}
     yield {"type": "response.completed", "response": response | {"usage": USAGE | {"total_tokens": 15}}}

@@ -91,19 +91,30 @@ def test_claude_code_gets_a_fact_once_and_again_after_compaction(workstation):
     assert FACT in messages.partition("Once more")[2]
 
 
-def test_claude_code_calls_memory_search(workstation):
-    workstation.install("claude-code")
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("claude-code", ["--allowedTools", "mcp__harkback"]),
+        (
+            "codex",
+            [
+                "-c",
+                "mcp_servers.harkback.required=true",
+                "-c",
+                "mcp_servers.harkback.startup_timeout_sec=120",
+            ],
+        ),
+    ],
+)
+def test_a_client_calls_memory_search(workstation, name, options):
+    workstation.install(name)
     workstation.harkback("remember", FACT)
-    workstation.model.tool_call = ("mcp__harkback__memory_search", {"query": "staging database port"})
+    workstation.model.tool_call = ("memory_search", {"query": "staging database port"})
 
-    workstation.say("claude-code", UNRELATED, "--allowedTools", "mcp__harkback")
+    workstation.say(name, UNRELATED, *options)
 
-    messages = workstation.model.requests[-1]["messages"]
-    blocks = [
-        block for message in messages if isinstance(message["content"], list) for block in message["content"]
-    ]
-    [result] = [block for block in blocks if block["type"] == "tool_result"]
-    assert FACT in json.dumps(result["content"])
+    before_the_call, with_its_result = (json.dumps(request) for request in workstation.model.requests[-2:])
+    assert with_its_result.count(FACT) > before_the_call.count(FACT)
 
 
 def test_the_plugin_works_alone_and_doubles_nothing_beside_the_hooks(workstation):

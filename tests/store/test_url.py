@@ -51,6 +51,8 @@ def test_any_escaped_credentials_come_through(username, password):
         ("redis://host?ssl_password=hunter2", "need rediss://"),
         ("redis://a,b", "several servers"),
         ("rediss://host?ssl_ca_certs=hunter2", "ssl_ca_certs, whose file does not exist"),
+        ("rediss://host?ssl_ca_certs=~hunter2/ca.pem", "does not exist"),
+        ("rediss://host?ssl_keyfile=.", "without its ssl_certfile"),
         ("rediss://host?ssl_cert_reqs=hunter2", "none, optional or required"),
     ],
 )

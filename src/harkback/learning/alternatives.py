@@ -55,7 +55,9 @@ def has_one_value(earlier: Statement, later: Statement, swap: Swap) -> bool:
     if not earlier.subject:  # "we use Postgres 14"
         return value.kind == "number" and any(word.kind == "name" for word in earlier.says)
     if earlier.verb == BE:
-        return value.kind in {*QUANTITIES, "address"} or (value.is_value and earlier.noun in english.ATTRIBUTES)
+        return value.kind in {*QUANTITIES, "address"} or (
+            value.is_value and earlier.noun in english.ATTRIBUTES
+        )
     return value.kind in QUANTITIES - {"date", "clock"} or (
         value.kind == "address" and earlier.verb in english.LINKING_VERBS - english.LOOSE_VERBS
     )
@@ -63,7 +65,9 @@ def has_one_value(earlier: Statement, later: Statement, swap: Swap) -> bool:
 
 def _accumulates(statement: Statement) -> bool:
     """ "Supports X" and "supports Y" can both be true, but not "allows 3 users" and "allows 5"."""
-    counts = bool(statement.says) and statement.says[0].kind in QUANTITIES and statement.says[0].text.isdigit()
+    counts = (
+        bool(statement.says) and statement.says[0].kind in QUANTITIES and statement.says[0].text.isdigit()
+    )
     limit = counts and statement.verb in english.LIMITING_VERBS
     return statement.verb in english.ADDITIVE_VERBS and not limit
 
@@ -81,7 +85,11 @@ def _same_slot(earlier: Statement, later: Statement) -> bool:
     if not verbs.isdisjoint(english.LOOSE_VERBS):
         alike = len(verbs - {BE}) < 2 and bool(earlier.link or verbs == {BE})
         return same_link and alike and not unlike and _any_value(later.says)
-    return earlier.verb in english.ROLE_VERBS or (same_link and bool(earlier.link or verbs <= english.STATE_VERBS))
+    if not earlier.subject and earlier.verb not in english.STATE_VERBS | english.IMPERATIVES:
+        return False  # "I am interested in X"
+    return earlier.verb in english.ROLE_VERBS or (
+        same_link and bool(earlier.link or verbs <= english.STATE_VERBS)
+    )
 
 
 def _takes_plain_words(earlier: Statement, later: Statement, words: list[Word]) -> bool:

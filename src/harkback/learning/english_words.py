@@ -97,7 +97,6 @@ OPPOSITES = {
     "disable": "enabled",
     "off": "enabled",
     "optional": "required",
-    
     "unsupported": "supported",
     "unavailable": "available",
     "false": "true",

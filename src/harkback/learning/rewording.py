@@ -24,7 +24,10 @@ _PLAINER = (
     (phrases("no longer|no more"), "not"),
     (phrases("(?:is|are) (?:now )?(?:gone|dead|history|forbidden|banned|not allowed)"), "is not used"),
     (phrases("in use"), "used"),
-    (phrases("got rid of|(?:moved|migrated|switched) (?:off(?: of)?|away from)|(?:phased|ripped) out"), "dropped"),
+    (
+        phrases("got rid of|(?:moved|migrated|switched) (?:off(?: of)?|away from)|(?:phased|ripped) out"),
+        "dropped",
+    ),
     (phrases("out of"), "from"),
     (phrases("in favou?r of"), "to"),
     (phrases("(?:went|going|gone) (?:back to|with)|(?:is|are) back (?:to|on)"), "switched to"),

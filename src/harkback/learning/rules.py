@@ -133,9 +133,14 @@ def is_rule(sentence: str) -> bool:
     text = wording.decided(wording.unquoted(text)).rstrip(' ."”!')
     if polite := _POLITE_QUESTION.search(text):
         text = text[polite.end() :].rstrip("?")
-    if text.endswith("?") or wording.QUESTION_WORD.match(text) or wording.TEMPORARY.search(text) or wording.WITHDRAWAL.search(text):
+    if (
+        text.endswith("?")
+        or wording.QUESTION_WORD.match(text)
+        or wording.TEMPORARY.search(text)
+        or wording.WITHDRAWAL.search(text)
+    ):
         return False
-    if (hearsay := wording.HEARSAY.search(text))  and not _ALWAYS.search(text, 0, hearsay.start()):
+    if (hearsay := wording.HEARSAY.search(text)) and not _ALWAYS.search(text, 0, hearsay.start()):
         return False
     if _ANNOUNCEMENT.search(text):
         return False

@@ -26,7 +26,9 @@ class Word(NamedTuple):
 
 
 _TOKEN = re.compile(r"""`[^`]{1,80}`|"[^"]{1,80}"|(?<!\w)'[^']{1,80}'|=|[^\s=()\[\]"`]+""")
-_CONTRACTION = re.compile(r"n't\b|(?<=\w)'(?:re|ve|m|ll|d)\b|\b(?:it|that|there|he|she|everything)'s\b|\bcannot\b", re.I)
+_CONTRACTION = re.compile(
+    r"n't\b|(?<=\w)'(?:re|ve|m|ll|d)\b|\b(?:it|that|there|he|she|everything)'s\b|\bcannot\b", re.I
+)
 _SPELLED_OUT = {"n't": " not", "'re": " are", "'ve": " have", "'m": " am", "'ll": " will", "'d": " would"}
 _NUMBER = re.compile(r"[~^<>v]?([$€£])?(\d[\d.,:-]*+(?:x|\+)?)([a-z%]*)")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -78,7 +80,11 @@ def _word(token: str, *, first: bool) -> Word | None:
         return Word(text, text, "address")
     if quoted or (bare.isupper() and (bare == "US" or (len(bare) == 1 and bare != "I" and not first))):
         return Word(text, term, "name")
-    if text in english.FILLERS or text in english.PREPOSITIONS or text in ("=", "never", "every", "everything"):
+    if (
+        text in english.FILLERS
+        or text in english.PREPOSITIONS
+        or text in ("=", "never", "every", "everything")
+    ):
         return Word(text, text, "grammar")
     if text in STOP_WORDS and text != "own":
         return Word(text, text, "grammar")

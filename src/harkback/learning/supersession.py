@@ -82,7 +82,7 @@ def _holds_more(earlier: Statement, mentioned: Collection[str], ended: Collectio
 
 
 def _new_value(earlier: Statement, later: Statement) -> Change:
-    if earlier.negated or later.negated or later.permits:
+    if earlier.negated or later.negated or later.permits or earlier.mood == "tentative" == later.mood:
         return Change.NONE
     lost, gained = _unshared_subjects(earlier, later)
     between_rules = earlier.mood == "rule" == later.mood
@@ -97,7 +97,7 @@ def _new_value(earlier: Statement, later: Statement) -> Change:
         lost, gained = lost - english.MEASURES, gained - english.MEASURES
     left = [word for word in swap.left if word.term not in shared]
     added = [word for word in swap.added if word.term not in shared]
-    if left and (added or gained):
+    if (left and (added or gained)) or len(lost | gained) + len(left + added) > 2 * len(shared) + 2:
         return Change.NONE
     if gained or len(left) > 1 or any(word.is_value for word in left) or (lost and added):
         return Change.POSSIBLE

@@ -69,7 +69,6 @@ _WRITES_CODE = re.compile(
 _IDENTIFIER = re.compile(r"`|\w_\w|\w/|[a-z][A-Z]|\w\.[a-z]{1,4}\b|\w\(\)|\d\.\d")
 
 
-
 def _tables() -> tuple[dict[str, set[str]], frozenset[str]]:
     topics, certain = defaultdict(set), set()
     for topic, listed in _TOPICS.items():
@@ -110,7 +109,9 @@ def languages_of(text: str) -> frozenset[str]:
 def is_about_work(text: str) -> bool:
     """Whether anything in it belongs to programming or to working with an assistant."""
     terms = terms_and_pairs(text)
-    return any(term in _TOPICS_OF or term in RIVALS or term in _SOFTWARE for term in terms) or bool(_IDENTIFIER.search(text))
+    return any(term in _TOPICS_OF or term in RIVALS or term in _SOFTWARE for term in terms) or bool(
+        _IDENTIFIER.search(text)
+    )
 
 
 def is_about_software(text: str) -> bool:

@@ -1,23 +1,16 @@
 """What a later passage does to an earlier one, statement by statement."""
 
-import re
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
 
 from harkback.learning import wording
-from harkback.learning.figures import figures_in, reports_figure, revises_figure
-from harkback.learning.rules import is_rule
-from harkback.learning.software_words import RIVALS, SCOPES, stem
+from harkback.learning.figures import revises_figure
+from harkback.learning.news import SHORT_PASSAGE, news_in, touched_by
+from harkback.learning.software_words import SCOPES
 from harkback.learning.statements import Statement, statements_in, statements_of
 from harkback.learning.supersession import Change, change_between
-from harkback.records.memory import Memory, Role
+from harkback.records.memory import Memory
 
-SHORT_PASSAGE = 200  # characters; of a longer one, only sentences that look like news are read
 SMALL_TALK = 1  # a statement with at most this many words of content holds no fact
-
-_WORD = re.compile(r"[\w.#+-]*[\w#+]")
-_LITERAL = re.compile(r"\b(?:is|are|=|on|at|in|to) \S{0,40}[\d/_]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,30 +20,23 @@ class Verdict:
     outdated: frozenset[str] = frozenset()  # the values that clearly no longer hold
 
 
-class _News(NamedTuple):
-    statements: tuple[Statement, ...]
-    figures: tuple[str, ...]  # sentences
-    terms: frozenset[str]  # a statement that has none of these is not affected
-
-
 def judge(earlier: Memory, later: Memory) -> Verdict:
     overruling = later.role == "assistant" and earlier.role == "user"
     if overruling and earlier.rules:
         return Verdict()
-    news = _news(later.content, later.role)
-    # Unless it reports a change, the assistant may only be repeating what it was told long ago.
-    statements = [new for new in news.statements if new.announces_change or not overruling]
+    news = news_in(later.content, later.role)
+    # Unless it reports a change, the assistant may only be repeating what it was told long ago. And a
+    # long reply of its own is too full of examples to be changed by anything less.
+    cue_needed = overruling or (earlier.role == "assistant" and len(earlier.content) > SHORT_PASSAGE)
+    statements = [new for new in news.statements if new.announces_change or not cue_needed]
     revived = len(later.occurrences) > 1 and later.created_at <= earlier.said_at
-    touched = [sentence for sentence, terms in _sentences(earlier.content) if _may_conflict(terms, news)]
-    changes = {
-        old: max((_change(old, new, revived=revived) for new in statements), default=Change.NONE)
-        for sentence in touched
-        for old in statements_of(sentence)
-    }
+    changes: dict[Statement, Change] = {}
+    for sentence, new in touched_by(statements, earlier.content):
+        for old in statements_of(sentence):
+            changes[old] = max(changes.get(old, Change.NONE), _change(old, new, revived=revived))
     if clear := {old: change for old, change in changes.items() if change >= Change.ELLIPTIC}:
         return _clear_verdict(earlier, clear, statements)
-    figures = news.figures if earlier.role == later.role else ()
-    revised = any(revises_figure(old, new) for new in figures for old in touched)
+    revised = earlier.role == "user" and revises_figure(earlier.content, news.figures)
     return Verdict(Change.POSSIBLE if revised or any(changes.values()) else Change.NONE)
 
 
@@ -77,48 +63,6 @@ def judge_echo(memory: Memory, original: Memory, correction: Memory, outdated: f
     return Verdict(Change.POSSIBLE if says_more or other_subject or "```" in memory.content else Change.CLEAR)
 
 
-def search_words(memory: Memory) -> str:
-    """What to look for in order to find the statements that this memory could conflict with."""
-    news = _news(memory.content, memory.role)
-    sentences = [*(statement.sentence for statement in news.statements), *news.figures]
-    return " ".join([*dict.fromkeys(sentences), *sorted(news.terms)])
-
-
-@lru_cache(maxsize=1024)
-def _news(text: str, role: Role) -> _News:
-    sentences = list(wording.own_sentences(text))
-    short = len(text) <= SHORT_PASSAGE
-    statements = tuple(
-        statement
-        for sentence in sentences
-        if short or _looks_like_news(sentence, role)
-        for statement in statements_of(sentence)
-        if statement.mood in ("fact", "rule") or (statement.mood == "tentative" and statement.values)
-    )
-    figures = tuple(filter(reports_figure, sentences)) if role == "user" else ()
-    terms = {term for statement in statements for term in statement.terms | statement.outdated}
-    terms |= {rival for term in terms for rival in RIVALS.get(term, ())}
-    terms |= {term for sentence in figures for figure in figures_in(sentence) for term in figure.context}
-    return _News(statements, figures, frozenset(terms))
-
-
-def _looks_like_news(sentence: str, role: Role) -> bool:
-    if wording.REPORTED_CHANGE.search(sentence):
-        return True
-    return role == "user" and bool(is_rule(sentence) or _LITERAL.search(sentence))
-
-
-@lru_cache(maxsize=4096)
-def _sentences(text: str) -> tuple[tuple[str, frozenset[str]], ...]:
-    """Each with its stems, which cost far less than reading it."""
-    return tuple((each, frozenset(map(stem, _WORD.findall(each)))) for each in wording.own_sentences(text))
-
-
-def _may_conflict(terms: frozenset[str], news: _News) -> bool:
-    """The longer a sentence, the more it must share."""
-    return len(terms & news.terms) >= (0 if len(terms) < 12 else 1 if len(terms) < 18 else 2)
-
-
 def _change(old: Statement, new: Statement, *, revived: bool) -> Change:
     """To say again what a statement had replaced is to take that statement back."""
     change = change_between(old, new)
@@ -131,7 +75,8 @@ def _clear_verdict(earlier: Memory, clear: dict[Statement, Change], news: list[S
     standing = {old.sentence for old in others if _holds_a_fact(old) and not old.terms <= said}
     retired = {old.sentence for old in clear} - standing
     # Code and quoted lines are not read, so they may hold anything.
-    unread = len("".join(earlier.content.split())) > sum(len("".join(s.split())) for s, _ in _sentences(earlier.content))
+    read = "".join(wording.own_sentences(earlier.content))
+    unread = len("".join(earlier.content.split())) > len("".join(read.split()))
     affirmed = frozenset().union(*(new.terms for new in news if not new.negated))
     return Verdict(
         Change.POSSIBLE if standing or unread else min(clear.values()),

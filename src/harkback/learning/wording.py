@@ -1,7 +1,7 @@
 """What the wording of an English sentence says about it. Text in other languages matches none of this."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
 from harkback.text.sentences import sentences
 
@@ -23,10 +23,6 @@ CHANGE = phrases("""
     (?<!for )(?<!right )now|no longer|any ?more|instead|these days|nowadays|actually|correction|update:
     scratch that|change of plans?|turns out|i meant?|my (?:mistake|bad)|i was wrong|as of|took over|taken over
     (?:the|our|my) new|after all|(?:is|are) back|back (?:to|on)|again|since (?:yesterday|today|last|this)
-""")
-REPORTED_CHANGE = phrases("""
-    (?<=\\w )now(?!,)|no longer|any ?more|instead|actually|correction|dropped|stopped|increased|reduced
-    switched|moved|migrated|changed|bumped|raised|lowered|upgraded|renamed|replaced
 """)
 ADDITION = phrases("""
     (?<=\\w )also|too(?=\\W*$)|as well|in addition to|alongside|another|additional|a second|an extra|both
@@ -84,7 +80,7 @@ _QUOTATION = re.compile(
 )
 _WE_WILL = phrases("we'll|we will|we(?:'re| are) going to|let's")
 _LONGEST_QUOTED_NAME = 3  # words
-_CODE_LINE = re.compile(r"\s*(?:>|//|/\*|\$ |Traceback|\[?\d{4}-\d\d-\d\d[T ]\d)|.*[{};]\s*$")
+_CODE_LINE = re.compile(r"\s*(?:>|//|/\*|\$ |Traceback|\[?\d{4}-\d\d-\d\d[T ]\d)")
 
 
 def asks_about_past(query: str) -> bool:
@@ -92,14 +88,16 @@ def asks_about_past(query: str) -> bool:
     return bool(_PAST.search(query))
 
 
-def own_sentences(text: str) -> Iterator[str]:
+@lru_cache(maxsize=4096)
+def own_sentences(text: str) -> tuple[str, ...]:
     """The sentences that the speaker says, verbatim: not code, logs or quoted lines."""
-    fenced = False
+    lines, fenced = [], False
     for line in text.splitlines():
         if line.lstrip().startswith(("```", "~~~")):
             fenced = not fenced
-        elif not fenced and not _CODE_LINE.match(line):
-            yield from (sentence for sentence in sentences(line) if len(sentence) <= LONGEST_SENTENCE)
+        elif not (fenced or _CODE_LINE.match(line) or line.rstrip().endswith(("{", "}", ");"))):
+            lines.append(line)
+    return tuple(sentence for sentence in sentences("\n".join(lines)) if len(sentence) <= LONGEST_SENTENCE)
 
 
 def unquoted(sentence: str) -> str:
@@ -110,7 +108,11 @@ def unquoted(sentence: str) -> str:
 
 def decided(sentence: str) -> str:
     """ "From now on we'll use tabs" is no plan, but a decision."""
-    return _WE_WILL.sub("we", sentence) if _WE_WILL.search(sentence) and FROM_NOW_ON.search(sentence) else sentence
+    return (
+        _WE_WILL.sub("we", sentence)
+        if _WE_WILL.search(sentence) and FROM_NOW_ON.search(sentence)
+        else sentence
+    )
 
 
 def _is_name(quotation: str) -> bool:

@@ -41,7 +41,8 @@ class Candidates:
         if self.meaning:
             scores += tuning.QUICK_COSINE * self.meaning.scores
         if self.query.period:
-            scores += tuning.QUICK_PERIOD * (1 + 3 * self.query.is_recap) * self.in_period(slice(None))
+            boost = tuning.QUICK_RECAP if self.query.is_recap else tuning.QUICK_PERIOD
+            scores += boost * self.in_period(slice(None))
         self._related = scores != 0
         scores += (
             tuning.QUICK_USER * self.index.rows["user"] * (self._related & (not self.query.about_assistant))

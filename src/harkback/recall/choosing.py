@@ -60,16 +60,18 @@ def choose(
     skipped = {*excluded, *(session.given if session and suppress else ())}
     said = _said(index, session if suppress else None)
     if reading.mode == "composite":
-        choice.candidates = rank_by_standing(index, said, scoring, len(skipped) + count * tuning.SPARE)
+        choice.candidates = rank_by_standing(
+            index, said, scoring, len(skipped) + count * tuning.CANDIDATES_PER_ITEM
+        )
         choice.gate, worthy = 1.0, choice.candidates
     elif query.is_small_talk:
         worthy = []
     else:
-        found = Candidates(index, query, reading.encoded, said, count * tuning.SPARE)
+        found = Candidates(index, query, reading.encoded, said, count * tuning.CANDIDATES_PER_ITEM)
         choice.candidates = rank(found, scoring)
         _describe(choice, found)
         choice.rules = index.rules.governing(query.text, _rule_cosines(found))
-        worthy = selection.close_to_best(choice.candidates)
+        worthy = selection.close_to_best(choice.candidates, len(index))
         choice.gate = selection.gate_value(worthy, skipped)
         worthy = selection.with_answers(index, worthy, choice.candidates, query) * (
             choice.gate >= tuning.GATE
@@ -82,6 +84,7 @@ def choose(
     choice.items = selection.distinct(
         index, worthy, query, {i.key for i in worthy if not is_new(i.key)}, count
     )
+    choice.items = selection.newest_first(index, choice.items, query, choice.worth)
     choice.rules = [rule for rule in choice.rules if is_new(rule.key)]
     choice.pushes = list(filter(is_new, _pushes(index, scoring.now)))
     return choice
@@ -92,16 +95,21 @@ def look_up(reading: Reading, scoring: Scoring, count: int) -> list[Ranked]:
     index, query = reading.index, reading.query
     if not len(index):
         return []
+    worth: dict[int, float] = {}
     if reading.mode == "composite":
         ranked = rank_by_standing(index, _said(index, None), scoring, count)
     elif query.weights:
-        everything = rank(Candidates(index, query, reading.encoded, count=count), scoring)
+        found = Candidates(index, query, reading.encoded, count=count)
+        everything, worth = rank(found, scoring), found.keywords.worth_by_term()
         if selection.gate_value(everything) < tuning.SEARCH_GATE:
             return []
-        ranked = selection.with_answers(index, selection.close_to_best(everything), everything, query)
+        ranked = selection.with_answers(
+            index, selection.close_to_best(everything, len(index), tuning.SEARCH_SLACK), everything, query
+        )
     else:
         return []
-    return selection.current_first(index, ranked, keep_superseded=True)[:count]
+    ranked = selection.current_first(index, ranked, keep_superseded=True)[:count]
+    return selection.newest_first(index, ranked, query, worth)
 
 
 def _said(index: Index, session: Session | None) -> Array:
@@ -157,8 +165,8 @@ def _rule_cosines(found: Candidates) -> dict[str, float] | None:
     if not found.meaning:
         return None
     keys = found.index.rules.keys()
-    cosines = found.meaning.plain_cosines([found.index.row_of[key] for key in keys])
-    return dict(zip(keys, cosines.tolist(), strict=True))
+    cosines = found.index.vectors.of([found.index.row_of[key] for key in keys]) @ found.meaning.plain
+    return dict(zip(keys, cosines.round(4).tolist(), strict=True))
 
 
 def _describe(choice: Choice, found: Candidates) -> None:
@@ -166,6 +174,6 @@ def _describe(choice: Choice, found: Candidates) -> None:
         scores = scores[found.rows]
         return found.index.keys([found.rows[scores.argmax()]])[0] if scores.any() else None
 
-    choice.worth = dict(zip(found.keywords.terms.tolist(), found.keywords.worth.tolist(), strict=True))
+    choice.worth = found.keywords.worth_by_term()
     choice.best_by_keywords = best(found.keywords.scores)
     choice.best_by_vectors = best(found.meaning.scores) if found.meaning else None

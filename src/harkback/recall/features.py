@@ -1,166 +1,57 @@
-"""What is measured about each candidate. A feature's name starts with the signal that it belongs to."""
+"""What counts towards a candidate's rank. A feature's name starts with the signal that it belongs to.
 
-import math
+The weights are fitted, and `weights.json` says which features each mode uses.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from harkback.recall import traits
-from harkback.recall.candidates import Candidates
-from harkback.recall.table import Array, best_by_group
-from harkback.text.terms import RESERVED_IDS
+from harkback.recall.closeup import AFTER, BEFORE, OWN, TWO_BEFORE, Closeup
+from harkback.recall.table import Array
 
-Features = dict[str, Array]
+LEADERS = 5
 
-
-def measure(found: Candidates) -> Features:
-    index, query, kw, rows = found.index, found.query, found.keywords, found.rows
-    threads = index.threads
-    turn_of, turns = threads.rows["turn"], threads.turns
-    turn = turn_of[rows]
-    before, after = turns["previous"][turn], turns["next"][turn]
-    around = np.stack((turn, before, turns["previous"][before], after, turns["next"][after]))
-    session = threads.rows["session"][rows]
-    tb, tc, tl = kw.of_groups(turn_of, around, len(turns))
-    sb, sc, sl = kw.of_groups(threads.rows["session"], session, threads.session_count)
-    tb = tb / max(tb.max(), 1e-9)
-    user = index.rows["user"][rows]
-    tr = index.rows["traits"][rows]
-    length = index.rows["length"][rows]
-    short = 1 / (1 + (np.maximum(tl[:4].max(axis=0), 1) / 50) ** 2)
-    asking = np.zeros(len(turns), bool)
-    asking[turn_of[((index.rows["traits"] & traits.ENDS_ASKING) > 0) & index.rows["alive"]]] = True
-    total = kw.worth.sum()
-    share = kw.worth / total
-    known = share * (kw.holders > 0)
-    kshare = known / max(known.sum(), 1e-9)
-    Q = len(kw.terms)
-    seq = index.sequences(rows)
-    sizes = index.rows["size"][rows]
-    owner = np.repeat(np.arange(len(rows)), sizes)
-    place = kw.places(seq)
-    is_mark = seq < RESERVED_IDS
-    sent = np.cumsum(is_mark) - is_mark
-    marks = seq[is_mark]
-    insent = np.zeros((len(marks), Q + 1), bool)
-    insent[sent, place] = True
-    scov = (insent[:, :Q] * kshare).sum(axis=1)
-    sown = owner[is_mark]
-    held = np.zeros((len(rows), Q + 1), bool)
-    held[owner, place] = True
-    held = held[:, :Q]
-    pair = np.zeros((len(rows), Q + 1), bool)
-    adj = (np.abs(place[1:] - place[:-1]) == 1) & (place[1:] < Q) & (place[:-1] < Q)
-    pair[owner[1:][adj], place[1:][adj]] = True
-    pair[owner[1:][adj], place[:-1][adj]] = True
-    pair = pair[:, :Q]
-    first = np.append(place, Q)[np.cumsum(sizes) - sizes]
-    C = len(rows)
-    best = max(float(kw.scores.max()), 1e-9)
-    pb = kw.scores[rows] / best
-    cover = (held * kshare).sum(axis=1)
-    extra = lambda k: ((tc[k] > 0) & ~(tc[0] > 0)) @ kshare
-    per = found.in_period(rows)
-    f = {
-        "keywords.passage": pb,
-        "keywords.turn": tb[0],
-        "keywords.coverage": cover,
-        "keywords.turn_coverage": (tc[0] > 0) @ kshare,
-        "keywords.sentence": best_by_group(sown, scov, C),
-        "keywords.statement": best_by_group(sown, scov * (marks & traits.ASKING == 0), C),
-        "keywords.own_statement": best_by_group(sown, scov * (marks & traits.PERSONAL > 0), C) * user,
-        "keywords.phrase": pair @ kshare,
-        "keywords.opening": (first < Q) * 1.0,
-        "keywords.opening_short": (first < Q) * short,
-        "context.session": sb / max(sb.max(), 1e-9),
-        "context.session_coverage": (sc > 0) @ kshare,
-        "context.question": tb[1] * asking[before],
-        "context.question_short": tb[1] * asking[before] * short,
-        "context.before": tb[1],
-        "context.before_short": tb[1] * short,
-        "context.two_before": tb[2],
-        "context.two_before_short": tb[2] * short,
-        "context.after": tb[3],
-        "context.after_short": tb[3] * short,
-        "context.two_after": tb[4],
-        "context.two_after_short": tb[4] * short,
-        "context.window": ((tc[:4] > 0).any(axis=0) @ kshare),
-        "context.window_short": ((tc[:4] > 0).any(axis=0) @ kshare) * short,
-        "context.completes": extra(1) * short,
-        "speaker.user": user * 1.0,
-        "speaker.user_long": user * (1 - short),
-        "speaker.asked_assistant": user * float(query.about_assistant),
-        "speaker.asked_user": user * float(query.about_user and not query.about_assistant),
-        "wording.ends_asking": (tr & traits.ENDS_ASKING > 0) * 1.0,
-        "wording.ends_asking_short": (tr & traits.ENDS_ASKING > 0) * short,
-        "wording.only_asks": (tr & traits.ONLY_ASKS > 0) * 1.0,
-        "wording.personal": np.log1p(index.rows["personal"][rows].astype(float)) * user,
-        "wording.length": np.log1p(tl[0]) * user,
-        "wording.length_short": np.log1p(tl[0]) * short,
-        "wording.reply_length": np.log1p(tl[0]) * ~user,
-        "wording.time": (tr & traits.TELLS_TIME > 0) * 1.0,
-        "wording.time_asked": (tr & traits.TELLS_TIME > 0) * float(query.asks_when),
-        "wording.number": (tr & traits.TELLS_NUMBER > 0) * 1.0,
-        "wording.number_asked": (tr & traits.TELLS_NUMBER > 0) * float(query.asks_amount),
-        "wording.code": (tr & traits.HAS_CODE > 0) * 1.0,
-        "wording.part": (index.rows["part"][rows] > 0) * 1.0,
-        "date.period": per,
-        "date.period_short": per * short,
-    }
-    one = np.ones(C)
-    top = math.log(len(index) + 21) + 0.7
-    mass = held @ kw.worth / top
-    rare = np.isin(kw.terms, list(query.identifiers)) & (kw.holders <= 3 + len(index) // 1000)
-    g = {
-        "coverage": held @ share,
-        "window": (tc[:2] > 0).any(axis=0) @ share,
-        "session": (sc > 0) @ share,
-        "mass": np.log1p(mass),
-        "phrase": np.log1p(pair @ kw.worth / top),
-        "sentence": np.log1p(f["keywords.sentence"] * known.sum() * total / top),
-        "rarest": (held * kw.worth).max(axis=1) / top,
-        "any": held.any(axis=1) * 1.0,
-        "unknown": one * (1 - known.sum()),
-        "qmass": one * math.log1p(total / top),
-        "size": one * math.log(len(index)),
-        "length": np.log1p(length),
-        "user": user * 1.0,
-        "question": one * query.is_question,
-        "refers": one * (query.about_user or query.about_assistant),
-        "identifier": (held & rare).any(axis=1) * 1.0,
-    }
-    if m := found.meaning:
-        tm = best_by_group(turn_of, m.scores, len(turns))
-        sm = best_by_group(turns["session"], tm, threads.session_count)
-        ta = tm[around]
-        V = index.vectors.of(rows) - m.mean
-        V /= np.linalg.norm(V, axis=1, keepdims=True) + 1e-9
-        T = m.encoded.tokens / np.linalg.norm(m.encoded.tokens, axis=1, keepdims=True)
-        tok = V @ (T - m.mean).T
-        st = m.stress / m.stress.sum()
-        lead = V[:5].mean(axis=0)
-        f |= {
-            "vectors.passage": m.scores[rows],
-            "vectors.stressed": m.centred_cosines(rows, m.stressed),
-            "vectors.stressed_short": m.centred_cosines(rows, m.stressed) * short,
-            "vectors.centred": m.centred_cosines(rows, m.plain),
-            "vectors.plain": m.plain_cosines(rows),
-            "vectors.token_max": (tok * (m.stress > 0.5)).max(axis=1),
-            "vectors.token_rel": ((tok - tok.mean(axis=0)) / (tok.std(axis=0) + 0.02)) @ st,
-            "vectors.feedback": V @ lead,
-            "context.session_vector": sm[session],
-            "context.before_vector": ta[1],
-            "context.before_vector_short": ta[1] * short,
-            "context.question_vector_short": ta[1] * short * asking[before],
-            "context.two_before_vector_short": ta[2] * short,
-            "context.after_vector": ta[3],
-            "context.after_vector_short": ta[3] * short,
-            "context.two_after_vector_short": ta[4] * short,
-        }
-        g |= {
-            "plain": f["vectors.plain"],
-            "stressed": f["vectors.stressed"],
-            "centred": f["vectors.centred"],
-            "topic": one * float(m.plain @ m.mean),
-            "before_vector": ta[1],
-        }
-    return f | {f"gate.{k}": v for k, v in g.items()}
+FEATURES: dict[str, Callable[[Closeup], Array]] = {
+    # Terms that it shares with the query.
+    "keywords.passage": lambda c: c.keywords.scores[c.rows] / max(float(c.keywords.scores.max()), 1e-9),
+    "keywords.turn": lambda c: c.turn_score[OWN],
+    "keywords.count": lambda c: np.log1p(c.held.sum(axis=1)),
+    "keywords.sentence": lambda c: c.best_sentence(),
+    "keywords.own_statement": lambda c: c.best_sentence(traits.PERSONAL) * c.user,
+    "keywords.phrase": lambda c: c.covered(c.in_phrases()),
+    "keywords.opening": lambda c: c.opens_with_term() * c.chatty,
+    # Closeness in meaning.
+    "vectors.cosine": lambda c: c.cosine,
+    "vectors.stressed": lambda c: c.stressed_cosine * c.chatty,
+    "vectors.by_word": lambda c: c.lead_by_word(),
+    "vectors.like_leaders": lambda c: c.centred @ c.centred[:LEADERS].sum(axis=0) / LEADERS,
+    # What was said around it.
+    "context.window": lambda c: c.window,
+    "context.chat_window": lambda c: c.window * c.chatty,
+    "context.completes": lambda c: c.covered(c.in_turn[BEFORE] & ~c.in_turn[OWN]) * c.chatty,
+    "context.question": lambda c: c.turn_score[BEFORE] * c.answers * c.chatty,
+    "context.question_cosine": lambda c: c.turn_cosines[c.around[BEFORE]] * c.answers * c.chatty,
+    "context.prompt": lambda c: c.turn_score[BEFORE] * ~c.user * (not c.query.about_user),
+    "context.reply": lambda c: c.turn_score[AFTER] * c.user * (1 - c.chatty),
+    "context.two_before": lambda c: c.turn_score[TWO_BEFORE] * c.chatty,
+    "context.session": lambda c: c.session_score,
+    "context.session_cosine": lambda c: c.session_cosine,
+    "context.session_lead": lambda c: c.session_cosine - c.turn_cosines[c.around[OWN]],
+    # Who said it, given whose words the query asks for.
+    "speaker.user_wanted": lambda c: c.user * (c.query.about_user and not c.query.about_assistant),
+    "speaker.assistant_wanted": lambda c: ~c.user * c.query.about_assistant,
+    # What kind of text it is.
+    "wording.asks": lambda c: c.has(traits.ENDS_ASKING) * c.chatty,
+    "wording.substance": lambda c: np.log1p(c.turn_length[OWN]) * c.chatty,
+    "wording.long_reply": lambda c: np.log1p(c.turn_length[OWN]) * ~c.user * (1 - c.chatty),
+    "wording.code": lambda c: c.has(traits.HAS_CODE),
+    "wording.later_part": lambda c: c.column("part") > 0,
+    "wording.name": lambda c: c.has(traits.TELLS_NAME),
+    "wording.tells_when": lambda c: c.has(traits.TELLS_TIME) * c.query.asks_when,
+    "wording.tells_amount": lambda c: c.has(traits.TELLS_NUMBER) * c.query.asks_amount,
+    "wording.tells_taste": lambda c: c.has(traits.PREFERS) * c.user * c.query.asks_advice,
+    # When it was said.
+    "date.period": lambda c: c.found.in_period(c.rows),
+}

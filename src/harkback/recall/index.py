@@ -24,7 +24,7 @@ from harkback.text.terms import RESERVED_IDS
 _KEY = "S10"
 # A key stands for one text from one role, so these never change.
 _OF_TEXT = {"key": _KEY, "user": bool, "start": np.int64, "size": np.int32, "length": np.int32}
-_OF_WORDING = {"traits": np.uint8, "personal": np.uint8}
+_OF_WORDING = {"traits": np.uint16, "personal": np.uint8}
 _OF_RECORD = {
     "session": np.int64,
     "position": np.int64,
@@ -64,7 +64,7 @@ class Index:
         self.vectors = Vectors()
         self.rules = RuleBook()
         self.unsaved = 0  # changes since the snapshot
-        self.holds_erased = False  # or its snapshot does
+        self.erasures = 0  # hard forgets since the snapshot
         self._sequences = Table(term=np.uint32)
 
     def apply(self, live: list[Memory], gone: Collection[str], vectors: Mapping[str, bytes]) -> None:
@@ -83,7 +83,7 @@ class Index:
         self.add_vectors(vectors)
 
     def erased(self, keys: Collection[str]) -> None:
-        self.holds_erased = True
+        self.erasures += len(keys)
 
     def add_vectors(self, vectors: Mapping[str, bytes]) -> None:
         if vectors and not self.vectors.dimensions:
@@ -144,7 +144,6 @@ class Index:
         self.row_of = dict(zip(self.keys(live), live.tolist(), strict=True))
         self.threads = Threads()
         self.threads.place(np.arange(len(self.rows)), self.rows["session"], self.rows["position"])
-        self.holds_erased = False
 
     def compact(self) -> None:
         """Remove every trace of the rows that were dropped."""

@@ -24,16 +24,20 @@ class KeywordMatch:
             searched[np.argsort(-worth * (holders > 0), kind="stable")[: tuning.SEARCHED_TERMS]] = True
             hits = Hits(*(column[searched[hits.term]] for column in hits))
         self.terms, self.holders, self.worth, self.hits = terms, holders, worth, hits
+        self.rarest = float(rarity(np.zeros(1), len(index))[0])
         self.lengths = index.rows["length"] * alive
         usual = max(int(self.lengths.sum()) / len(index), 1)
         found = _saturated(hits.count, self.lengths[hits.row] / usual, tuning.PASSAGE_K1, tuning.PASSAGE_B)
         self.scores = np.bincount(hits.row, worth[hits.term] * found, len(alive)).astype(np.float32)
 
+    def worth_by_term(self) -> dict[int, float]:
+        return dict(zip(self.terms.tolist(), self.worth.tolist(), strict=True))
+
     def best(self, count: int) -> Array:
         return top(self._index.rows, np.flatnonzero(self.scores), self.scores, count)
 
     def of_groups(self, group_of_row: Array, groups: Array, count: int) -> tuple[Array, Array, Array]:
-        """For these groups among `count`: BM25, how often each holds each term, and their lengths."""
+        """For these groups among `count`: BM25, which terms each holds, and their lengths."""
         lengths = np.bincount(group_of_row, self.lengths, count)
         usual = max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
         place = np.full(count, groups.size)
@@ -42,7 +46,7 @@ class KeywordMatch:
         counts = np.bincount(cells, self.hits.count, (groups.size + 1) * len(self.terms))
         counts = counts.reshape(groups.size + 1, len(self.terms))[place[groups]]
         found = _saturated(counts, lengths[groups][..., None] / usual, tuning.TURN_K1, tuning.TURN_B)
-        return (found * self.worth).sum(axis=-1), counts, lengths[groups]
+        return (found * self.worth).sum(axis=-1), counts > 0, lengths[groups]
 
     def places(self, sequence: Array) -> Array:
         """Each term's place in the query, or the number of terms for one that is not in it."""

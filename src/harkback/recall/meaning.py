@@ -14,24 +14,18 @@ class VectorMatch:
     """Cosines. What all of a store's passages have in common is taken out: it tells none from another."""
 
     def __init__(self, index: Index, encoded: Encoded, keywords: KeywordMatch) -> None:
-        self._vectors = index.vectors
+        self._tokens = encoded.tokens
         self.mean = index.vectors.mean(tuning.MEAN_PRIOR)
         self.plain = unit(encoded.tokens.mean(axis=0))
         self.stress = _stress(encoded, keywords)
-        self.stressed = unit(self.stress @ encoded.tokens)
-        self.encoded = encoded
-        direction = unit(self.stressed - self.mean)
-        products = index.vectors.products(direction) - direction @ self.mean
+        self.direction = unit(unit(self.stress @ encoded.tokens) - self.mean)
+        products = index.vectors.products(self.direction) - self.direction @ self.mean
         self.scores = np.where(index.vectors.table["embedded"], products, np.float32(0))
 
-    def plain_cosines(self, rows: Array | list[int]) -> Array:
-        cosines: Array = (self._vectors.of(rows) * self.plain).sum(axis=1)
-        return cosines
-
-    def centred_cosines(self, rows: Array, query: Array) -> Array:
-        centred = self._vectors.of(rows) - self.mean
-        cosines: Array = centred @ unit(query - self.mean) / np.sqrt((centred * centred).sum(axis=1) + 1e-9)
-        return cosines
+    def token_directions(self) -> Array:
+        lengths = np.sqrt(np.einsum("ij,ij->i", self._tokens, self._tokens) + 1e-9)
+        directions: Array = self._tokens / lengths[:, None] - self.mean
+        return directions
 
 
 def _stress(encoded: Encoded, keywords: KeywordMatch) -> Array:

@@ -8,7 +8,7 @@ from harkback.learning.wording import asks_about_past
 from harkback.recall import tuning
 from harkback.recall.dates import Period, period_in
 from harkback.recall.focus import focus_of
-from harkback.recall.vocabulary import COMMON, FRAMING, RECAP
+from harkback.recall.vocabulary import COMMON, FRAMING, RECAP, ROUTINE
 from harkback.text.terms import term_id, terms, terms_of_word, words
 
 _ASSISTANT_SAID = re.compile(
@@ -20,6 +20,10 @@ _OWN_STORY = re.compile(r"\b(?:(?:did|have|had|was|am) i|i (?:\w+ed|have|had|was
 _WHEN = re.compile(
     r"\b(?:^when|when (?:did|was|is|will|do|does)|how long|(?:what|which) (?:date|day|month|year))\b"
 )
+_ADVICE = re.compile(
+    r"\b(?:suggest(?:ions?)?|recommend(?:ations?)?|advice|tips?|ideas?|should|(?:can|could) (?:you|i)|how do i)\b"
+)
+_POINTING = re.compile(r"\b(?:this|these|here)\b|^\w+ (?:it|that)\b")
 _HOW_MANY = re.compile(r"\bhow (?:many|much|long|often|old)\b")
 _QUESTION = re.compile(r"[?？]|^(?:what|when|where|which|who|why|how|remind|tell me|summari[sz]e|recap)\b")
 _FOLLOW_UP = re.compile(
@@ -44,6 +48,8 @@ class Query:
     about_assistant: bool  # it asks what the assistant said
     about_user: bool
     about_past: bool
+    asks_advice: bool
+    points_at_screen: bool  # "this file", "fix it"
     asks_when: bool
     asks_amount: bool
 
@@ -62,7 +68,7 @@ def read_query(prompt: str, now: float) -> Query:
     }
     is_question = bool(_QUESTION.search(lowered))
     is_recap = bool(period) and is_question and weights.keys() - dating <= RECAP
-    is_follow_up = 0 < len(weights) <= tuning.FOLLOW_UP_TERMS and bool(_FOLLOW_UP.search(lowered))
+    is_short = len(weights) <= tuning.FOLLOW_UP_TERMS and not weights.keys() <= ROUTINE
     identifiers = _identifiers(f"{text}\n{focus.rest}")
     for term in [*sorted(identifiers), *map(term_id, terms(focus.rest))]:
         if len(weights) < tuning.QUERY_TERMS:
@@ -75,11 +81,13 @@ def read_query(prompt: str, now: float) -> Query:
         period=period,
         is_recap=is_recap,
         is_question=is_question,
-        is_follow_up=is_follow_up,
+        is_follow_up=is_short and bool(_FOLLOW_UP.search(lowered)),
         is_small_talk=not weights or is_acknowledgement(prompt),
         about_assistant=bool(_ASSISTANT_SAID.search(lowered)),
         about_user=bool(_OWN_STORY.search(lowered)),
         about_past=asks_about_past(text),
+        asks_advice=bool(_ADVICE.search(lowered)),
+        points_at_screen=bool(_POINTING.search(lowered)),
         asks_when=bool(_WHEN.search(lowered)),
         asks_amount=bool(_HOW_MANY.search(lowered)),
     )

@@ -1,14 +1,17 @@
 """Putting the candidates in order, and judging whether each bears on the query at all."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from harkback.recall import tuning
 from harkback.recall.candidates import Candidates
-from harkback.recall.features import measure
+from harkback.recall.closeup import Closeup
+from harkback.recall.features import FEATURES
+from harkback.recall.gate import Evidence
 from harkback.recall.index import Index
 from harkback.recall.standing import standing
 from harkback.recall.table import Array
@@ -20,13 +23,14 @@ class Ranked(NamedTuple):
     row: int
     points: float  # the sum of its signals
     signals: dict[str, float]
+    fit: float = 0.0  # its points without those for standing, and unscaled
     relevance: float = 1.0  # the gate's value for it, 0 to 1
-    match: float = 0.0  # its points from keywords and vectors alone
+    touches: bool = True  # it matches by itself, not only through its neighbours
 
     @property
     def score(self) -> float:
         """Its points, within 0 to 1."""
-        return float(_squashed((self.points - tuning.SCORE_MIDDLE) / tuning.SCORE_SPREAD))
+        return 0.5 + 0.5 * math.tanh((self.points - tuning.SCORE_MIDDLE) / tuning.SCORE_SPREAD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,16 +46,15 @@ def rank(found: Candidates, scoring: Scoring) -> list[Ranked]:
     if not len(found.rows):
         return []
     weights = weights_for("hybrid" if found.meaning else "lexical")
-    features = measure(found)
+    closeup = Closeup(found)
     signals: dict[str, Array] = {}
     for name, weight in weights.rank.items():
         signal = name.partition(".")[0]
-        signals[signal] = signals.get(signal, 0) + weight * features[name]
+        signals[signal] = signals.get(signal, 0.0) + weight * FEATURES[name](closeup)
     signals["context"] += tuning.LATER_PASSAGE * ~found.is_best_of_turn
-    relevance = _squashed(
-        sum(weight * features.get(f"gate.{name}", 1.0) for name, weight in weights.gate.items())
-    )
-    return _ordered(found.index, found.rows, signals, relevance, scoring)
+    evidence = Evidence(closeup)
+    judgements = sum(signals.values()), evidence.relevance(weights.gate), evidence.touches()
+    return _ordered(found.index, found.rows, signals, scoring, *judgements)
 
 
 def rank_by_standing(index: Index, hidden: Array, scoring: Scoring, count: int) -> list[Ranked]:
@@ -60,13 +63,12 @@ def rank_by_standing(index: Index, hidden: Array, scoring: Scoring, count: int) 
     if len(rows) > count:
         points = sum(_scaled(index, rows, {}, scoring).values())
         rows = rows[np.lexsort((index.rows["key"][rows], -index.rows["said_at"][rows], -points))[:count]]
-    return _ordered(index, rows, {}, np.ones(len(rows)), scoring)
+    return _ordered(index, rows, {}, scoring)
 
 
 def _ordered(
-    index: Index, rows: Array, signals: dict[str, Array], relevance: Array, scoring: Scoring
+    index: Index, rows: Array, signals: dict[str, Array], scoring: Scoring, *judgements: Any
 ) -> list[Ranked]:
-    match = signals.get("keywords", np.zeros(len(rows))) + signals.get("vectors", 0)
     signals = _scaled(index, rows, signals, scoring)
     table = np.array(list(signals.values()))
     points = table.sum(axis=0)
@@ -78,8 +80,7 @@ def _ordered(
             rows[order].tolist(),
             points[order].tolist(),
             (dict(zip(signals, values, strict=True)) for values in table.T[order].round(4).tolist()),
-            relevance[order].tolist(),
-            match[order].tolist(),
+            *(judgement[order].tolist() for judgement in judgements),
         )
     )
 
@@ -87,7 +88,3 @@ def _ordered(
 def _scaled(index: Index, rows: Array, signals: dict[str, Array], scoring: Scoring) -> dict[str, Array]:
     signals = signals | standing(index.rows, rows, scoring.now, confidence_decay=scoring.confidence_decay)
     return signals | {name: signals[name] * scale for name, scale in scoring.scale.items() if name in signals}
-
-
-def _squashed(value: Array | float) -> Array:
-    return 0.5 + 0.5 * np.tanh(value / 2)  # type: ignore[no-any-return]

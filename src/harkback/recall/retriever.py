@@ -15,7 +15,7 @@ from harkback.recall.choosing import Reading
 from harkback.recall.encoder import Encoder, load_encoder, model_problem
 from harkback.recall.index import Index
 from harkback.recall.keywords import KeywordMatch, rarity
-from harkback.recall.query import read_query
+from harkback.recall.query import prior_weight, read_query
 from harkback.recall.snapshot import Snapshot
 from harkback.records.session import Session
 from harkback.store.follower import Follower
@@ -28,6 +28,7 @@ HURRIED_SECONDS = 0.5  # for catching up, and again for embedding
 HELPED_SECONDS = 0.06  # the same where `work` is being called, and will do the rest
 STEP_SECONDS = 0.02
 UNSAVED = 50  # changes that are quicker to replay than to save
+ROWS_PER_MEMORY = 1.2  # beyond this the rows of forgotten memories are cleared away
 
 
 class Retriever:
@@ -95,15 +96,13 @@ class Retriever:
             return self._index.keys(KeywordMatch(self._index, weights).best(limit))
 
     def rarity(self, terms: Iterable[str]) -> dict[str, float]:
-        """Inverse document frequency. A term that no memory holds is the rarest."""
-        asked = list(dict.fromkeys(terms))
+        """How telling each term is. One that no memory holds is the rarest, unless it is an everyday word."""
+        ids = {term: term_id(term) for term in terms}
         with self._lock:
             self._catch_up(self._seconds)
-            hits = self._index.postings.find(
-                np.fromiter(map(term_id, asked), np.uint32), self._index.rows["alive"]
-            )
-            values = rarity(np.bincount(hits.term, minlength=len(asked)), len(self._index))
-        return dict(zip(asked, values.tolist(), strict=True))
+            hits = self._index.postings.find(np.fromiter(ids.values(), np.uint32), self._index.rows["alive"])
+            values = rarity(np.bincount(hits.term, minlength=len(ids)), len(self._index)).tolist()
+        return {term: value * prior_weight(ids[term]) for term, value in zip(ids, values, strict=True)}
 
     def reindex(self) -> None:
         """Build the index anew from the store. `work` then embeds whatever has no vector."""
@@ -117,7 +116,7 @@ class Retriever:
         """Leave nothing of a hard-forgotten memory on disk."""
         with self._lock:
             self._catch_up(math.inf)
-            self._index.holds_erased = True
+            self._index.erasures += 1
         self._save_if(True)
 
     def describe(self) -> dict[str, object]:
@@ -142,9 +141,13 @@ class Retriever:
     def _catch_up(self, seconds: float, session_id: str | None = None) -> Session | None:
         if self._follower is None:
             self._follower = self._snapshot.load(self._index)
-        return self._follower.follow(
+        erasures = self._index.erasures
+        session = self._follower.follow(
             self._ledger, self._index, model=self._model, session_id=session_id, seconds=seconds
         )
+        if self._index.erasures > erasures:
+            self._snapshot.remove_all()
+        return session
 
     def _embed_before_reading(self, encoder: Encoder) -> None:
         backlog = len(self._index) - self._index.vectors.count
@@ -182,14 +185,14 @@ class Retriever:
         with self._saving:
             with self._lock:
                 index, follower = self._index, self._follower
-                if not (follower and follower.cursor is not None and (worthwhile or index.holds_erased)):
+                if not (follower and follower.cursor is not None and (worthwhile or index.erasures)):
                     return
-                if index.holds_erased:
+                if index.erasures:
                     self._snapshot.remove_all()
-                if index.holds_erased or len(index.rows) > tuning.DEAD_ROWS * len(index):
+                if index.erasures or len(index.rows) > ROWS_PER_MEMORY * len(index):
                     index.compact()
                 arrays, follower = index.arrays(), replace(follower)
-                index.unsaved, index.holds_erased = 0, False
+                index.unsaved, index.erasures = 0, 0
             # It is only a cache: a full or read-only disk must not fail the caller.
             with contextlib.suppress(OSError):
                 self._snapshot.save(follower, arrays)

@@ -25,7 +25,6 @@ FOCUS = 0.3  # times the share of the rule's kinds of work that the task has
 AMENDED = -0.1
 
 
-
 class Governing(NamedTuple):
     key: str
     lines: tuple[int, ...]  # indexes in the memory's `rules`
@@ -131,7 +130,7 @@ def _read(line: str, memory: Memory) -> _Rule:
     line = occasion_of(line) or line
     return _Rule(
         _hashed(line),
- _hashed(topics.names_in(line)),
+        _hashed(topics.names_in(line)),
         topics.work_of_rule(line),
         topics.languages_of(line),
         memory.said_at,

@@ -1,16 +1,16 @@
 """From a ranking to the few memories that are worth a model's attention."""
 
-from collections.abc import Collection, Iterator
+import math
+from collections.abc import Collection, Mapping
 from itertools import islice
 
+from harkback.learning.strength import NEUTRAL_CONFIDENCE
 from harkback.recall import tuning
 from harkback.recall.index import Index
 from harkback.recall.query import Query
 from harkback.recall.ranking import Ranked
 from harkback.recall.repeats import Gist, gist_of, repeats
 from harkback.recall.traits import ENDS_ASKING, ONLY_ASKS
-
-LONGEST_CHAIN = 50
 
 
 def gate_value(ranked: list[Ranked], skipped: Collection[str] = ()) -> float:
@@ -19,10 +19,19 @@ def gate_value(ranked: list[Ranked], skipped: Collection[str] = ()) -> float:
     return max((item.relevance for item in best), default=0.0)
 
 
-def close_to_best(ranked: list[Ranked]) -> list[Ranked]:
-    """Without the tail that is there only because the store has nothing better."""
-    least = max((item.points for item in ranked), default=0) - tuning.MARGIN
-    return [item for item in ranked if item.points >= least]
+def close_to_best(ranked: list[Ranked], store_size: int, slack: float = 0.0) -> list[Ranked]:
+    """Without what is there only for want of anything better.
+
+    A large store is likely to hold more on the same subject, so there a weaker match may follow the best.
+    """
+    best = max((item.fit for item in ranked if item.touches), default=0.0)
+    margin = tuning.MARGIN + tuning.MARGIN_BY_SIZE * math.log10(store_size) + slack
+    return [
+        item
+        for item in ranked
+        if item.touches
+        and best - item.fit <= margin + tuning.RELEVANT_SLACK * (item.relevance >= tuning.GATE)
+    ]
 
 
 def with_answers(index: Index, ranked: list[Ranked], everything: list[Ranked], query: Query) -> list[Ranked]:
@@ -45,13 +54,40 @@ def current_first(index: Index, ranked: list[Ranked], *, keep_superseded: bool) 
     known = {item.key: item for item in ranked}
     result: dict[str, Ranked] = {}
     for item in ranked:
-        chain = list(_changes_of(index, item.row))
-        for row in chain[-1:]:
-            (key,) = index.keys([row])
-            result.setdefault(key, _in_place_of(known.get(key, Ranked(key, row, 0.0, {})), item))
-        if keep_superseded or not (chain and index.rows["superseded_by"][item.row]):
+        newest = _newest_change(index, item.row)
+        if newest != item.row:
+            (key,) = index.keys([newest])
+            result.setdefault(key, _in_place_of(known.get(key, Ranked(key, newest, 0.0, {}, item.fit)), item))
+        if keep_superseded or newest == item.row or not index.rows["superseded_by"][item.row]:
             result.setdefault(item.key, item)
     return list(result.values())
+
+
+def newest_first(
+    index: Index, ranked: list[Ranked], query: Query, worth: Mapping[int, float]
+) -> list[Ranked]:
+    """Of two memories that answer the query about equally, the later one is likelier to be true now."""
+    if query.period or query.about_past or not worth:
+        return ranked
+    columns = index.rows
+    matched = {item.key: worth.keys() & index.terms_of(item.row) for item in ranked[: tuning.REORDERED]}
+
+    def outdates(later: Ranked, earlier: Ranked) -> bool:
+        shared = sum(worth[term] for term in sorted(matched[earlier.key] & matched[later.key]))
+        return (
+            _time_of(index, later.row) > _time_of(index, earlier.row)
+            and columns["user"][later.row] >= columns["user"][earlier.row]
+            and not columns["traits"][later.row] & ONLY_ASKS
+            and earlier.fit - later.fit <= tuning.SAME_ANSWER_MARGIN
+            and _standing(later) >= _standing(earlier) - tuning.SAME_STANDING
+            and shared > tuning.SAME_ANSWER_SHARE * sum(worth[term] for term in sorted(matched[earlier.key]))
+        )
+
+    result: list[Ranked] = []
+    for item in ranked[: tuning.REORDERED]:
+        place = next((at for at, earlier in enumerate(result) if outdates(item, earlier)), len(result))
+        result.insert(place, _in_place_of(item, result[place]) if place < len(result) else item)
+    return result + ranked[tuning.REORDERED :]
 
 
 def distinct(
@@ -84,16 +120,27 @@ def _answer_to(index: Index, item: Ranked, everything: list[Ranked]) -> Ranked |
     )
 
 
-def _changes_of(index: Index, row: int) -> Iterator[int]:
-    """The rows that superseded or amended this one, and then each other."""
-    seen = {row}
-    while len(seen) < LONGEST_CHAIN:
-        key = index.rows["superseded_by"][row] or index.rows["amended_by"][row]
-        row = index.row_of.get(key.decode(), row)
-        if row in seen:
-            return
+def _newest_change(index: Index, row: int) -> int:
+    """The end of the chain of memories that superseded or amended this one."""
+    columns, seen = index.rows, set()
+    while row not in seen:
         seen.add(row)
-        yield row
+        if key := columns["superseded_by"][row]:
+            row = index.row_of.get(key.decode(), row)
+        elif key := columns["amended_by"][row]:
+            later = index.row_of.get(key.decode(), row)
+            # An amendment is only a guess, which feedback overrules.
+            trusted = columns["confidence"][later] >= min(columns["confidence"][row], NEUTRAL_CONFIDENCE)
+            row = later if trusted and columns["dismissals"][later] <= columns["dismissals"][row] else row
+    return row
+
+
+def _time_of(index: Index, row: int) -> tuple[float, int]:
+    return index.rows["said_at"][row], index.rows["last_position"][row]
+
+
+def _standing(item: Ranked) -> float:
+    return item.signals.get("confidence", 0.0) + item.signals.get("strength", 0.0)
 
 
 def _in_place_of(item: Ranked, other: Ranked) -> Ranked:

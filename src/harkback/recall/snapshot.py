@@ -16,7 +16,7 @@ from harkback.records.memory import digest
 from harkback.store.follower import Follower
 from harkback.store.protocol import Cursor
 
-VERSION = 1  # raise it whenever terms, traits or columns change
+VERSION = 3  # raise it whenever terms, traits or columns change
 ABANDONED_SECONDS = 600
 _LONGEST_HEADER = 1 << 16
 
@@ -59,7 +59,8 @@ class Snapshot:
     def remove_all(self) -> None:
         """This agent's snapshots, of any model."""
         for path in self.path.parent.glob(f"{self._agent}-*"):
-            path.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                path.unlink()
 
     def _read(self) -> tuple[Follower, dict[str, Array]]:
         with self.path.open("rb") as file:

@@ -14,8 +14,9 @@ _FAINTEST = 0.01
 def standing(columns: Table, rows: Array, now: float, *, confidence_decay: bool) -> dict[str, Array]:
     """Signals that are zero for a day-old memory of which nothing is known."""
     strength = strengths(columns, rows, now, confidence_decay=confidence_decay)
+    trust = columns["confidence"][rows] - NEUTRAL_CONFIDENCE
     return {
-        "confidence": tuning.CONFIDENCE * (columns["confidence"][rows] - NEUTRAL_CONFIDENCE)
+        "confidence": trust * np.where(trust > 0, tuning.TRUST, tuning.DOUBT)
         + tuning.DISMISSAL * np.log1p(columns["dismissals"][rows]),
         "strength": tuning.STRENGTH * np.log((strength + _FAINTEST) / (_USUAL_STRENGTH + _FAINTEST)),
     }

@@ -4,13 +4,19 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from harkback.recall.vocabulary import FIRST_PERSON, NEGATIONS, NUMBER_WORDS, REQUEST_OPENERS, TIME_WORDS
+from harkback.recall.vocabulary import (
+    FIRST_PERSON,
+    NEGATIONS,
+    NUMBER_WORDS,
+    PREFERENCES,
+    REQUEST_OPENERS,
+    TIME_WORDS,
+)
 from harkback.text.sentences import sentences
 from harkback.text.terms import term_id, terms_of_word, words
 
-# Bits of the mark that ends each sentence in a passage's terms.
-ASKING = 1
-PERSONAL = 2
+# The mark that ends each sentence in a passage's terms is this or 0.
+PERSONAL = 1
 
 # Bits of a passage's traits.
 ENDS_ASKING = 1
@@ -20,6 +26,8 @@ TELLS_NUMBER = 8
 NEGATES = 16
 HAS_CODE = 32
 _SPEAKS_OF_SELF = 64
+PREFERS = 128
+TELLS_NAME = 256
 
 SHORT_REQUEST = 300  # characters; a longer one tells something as well
 
@@ -46,17 +54,20 @@ def read(text: str) -> Reading:
         for ids, word_traits in map(_read_word, its_words):
             sequence += ids
             its_traits |= word_traits
-        asks = sentence.endswith(("?", "？"))
-        requests = asks or _is_request(its_words)
+        asks = sentence.endswith(("?", "？")) or _is_request(its_words)
         tells_of_self = not asks and bool(its_traits & _SPEAKS_OF_SELF)
-        sequence.append(ASKING * requests | PERSONAL * tells_of_self)
-        traits |= its_traits
+        sequence.append(PERSONAL * tells_of_self)
+        traits |= its_traits | TELLS_NAME * any(map(_is_name, its_words[2:]))
         personal += tells_of_self
-        statements += not requests
+        statements += not asks
         marks += 1
     traits |= ENDS_ASKING * asks | HAS_CODE * ("```" in text)
     traits |= ONLY_ASKS * (not statements and len(text) <= SHORT_REQUEST)
     return Reading(sequence, len(sequence) - marks, traits, personal)
+
+
+def _is_name(word: str) -> bool:
+    return len(word) > 2 and word[0].isupper()
 
 
 def _is_request(its_words: list[str]) -> bool:
@@ -71,6 +82,7 @@ def _read_word(word: str) -> tuple[tuple[int, ...], int]:
         _SPEAKS_OF_SELF * (lowered in FIRST_PERSON)
         | TELLS_TIME * (lowered in TIME_WORDS)
         | TELLS_NUMBER * (lowered in NUMBER_WORDS or word[0].isdigit())
+        | PREFERS * (lowered in PREFERENCES)
         | NEGATES * (lowered in NEGATIONS)
     )
     return tuple(map(term_id, terms_of_word(word))), traits

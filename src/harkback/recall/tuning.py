@@ -1,4 +1,7 @@
-"""The numbers of recall that are set by hand. The fitted ones are in `weights.json`."""
+"""The numbers of recall that are set by hand. The fitted ones are in `weights.json`.
+
+Points are the unit of the fitted ranking: a full match is about eight ahead of no match.
+"""
 
 # What a term of the query counts for, beside an ordinary one.
 FRAMING_TERM = 0.25
@@ -9,39 +12,65 @@ EARLIER_PROMPT_TERM = 0.6
 
 QUERY_TERMS = 200
 SEARCHED_TERMS = 32  # the most telling of them
-FOLLOW_UP_TERMS = 3
+FOLLOW_UP_TERMS = 3  # a prompt with more stands alone
+EARLIER_PROMPT_TERMS = 12
 
 # BM25: how fast repeats stop counting, and how much length counts against a text.
 PASSAGE_K1, PASSAGE_B = 0.9, 0.4
 TURN_K1, TURN_B = 1.2, 0.75
-MEAN_PRIOR = 30  # passages; in a store much smaller, the mean vector is mostly the answer itself
+RARITY_PRIOR = 20  # passages
+CHATTY_LENGTH = 50  # terms in a turn
 
-CANDIDATE_TURNS = 40
-TURNS_WITH_NEIGHBOURS = 8
-RARITY_PRIOR = 20
-UNSTRESSED = 0.15
+# Vectors.
+MEAN_PRIOR = 30  # passages; in a store much smaller, the mean vector is mostly the answer itself
+UNSTRESSED = 0.15  # the weight of a query's token beyond that of its rarity, which is at most 1
+SMALLEST_SPREAD = 0.035  # of cosines; less is noise
+GUESSED_COSINE = 0.6  # for a passage without a vector that has every term
+
+# Choosing candidates, beside the best BM25 score of 1.
 QUICK_COSINE = 2.0
 QUICK_USER = 0.35
 QUICK_PERIOD = 0.5
+QUICK_RECAP = 2.0
+CANDIDATE_TURNS = 40
+CANDIDATES_PER_ITEM = 4
+TURNS_WITH_NEIGHBOURS = 8
 LATER_PASSAGES = 6
-LATER_PASSAGE = -2.0
 
-# Standing, in the units of the fitted score.
-CONFIDENCE = 5.0
-STRENGTH = 0.3
-DISMISSAL = -0.15
-SCORE_MIDDLE, SCORE_SPREAD = 6.0, 3.0
+# Points.
+LATER_PASSAGE = -2.0  # for any but the best of its turn
+TRUST = 4.0  # per unit of confidence above the neutral
+DOUBT = 12.0  # and below it
+DISMISSAL = -0.4  # times their logarithm
+STRENGTH = 0.6  # likewise
+SCORE_MIDDLE, SCORE_SPREAD = 8.0, 7.0  # how points map onto 0 to 1
 
-GATE = 0.5
+# The gate, whose value is a probability.
+GATE = 0.38
 SEARCH_GATE = 0.15
-GATE_LOOKS_AT = 3
-MARGIN = 6.0
-POINTERS = 2
+GATE_LOOKS_AT = 3  # candidates
+BEYOND_DOUBT = 0.9
+RARE_HOLDERS, RARE_SHARE = 3, 0.001  # a rare term is in at most so many passages, plus this share of all
+JUDGED_LENGTHS = (5, 50)  # terms; a passage outside counts as the nearest length inside
+MOST_ON_TOPIC = 0.2
+
+# What may follow the best match.
+TOUCHING_SHARE = 0.3  # of the query, for an everyday word
+TOUCHING_QUESTION = 0.6  # of the best turn's BM25
+TOUCHING_COSINE = 0.3
+MARGIN = 1.0  # points
+MARGIN_BY_SIZE = 1.7  # more for each tenfold of memories
+RELEVANT_SLACK = 3.0  # more for one that would pass the gate alone
+SEARCH_SLACK = 3.0
+POINTERS = 2  # so many of the best are followed to their answers
+
+# When the later of two memories goes first.
+REORDERED = 5
+SAME_ANSWER_MARGIN = 2.5  # points
+SAME_ANSWER_SHARE = 0.7  # of what the earlier one matches
+SAME_STANDING = 0.05  # points
 
 # The block, in tokens.
 SHORTEST_EXCERPT = 30
 ROOM_FOR_AN_ITEM = 60
-BEST_ITEM_SHARE = 1.5
-SPARE = 4
-EARLIER_PROMPT_TERMS = 12
-DEAD_ROWS = 1.2
+BEST_ITEM_SHARE = 1.5  # beside 1 for each of the others

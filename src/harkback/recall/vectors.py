@@ -16,8 +16,8 @@ class Vectors:
 
     def __init__(self, dimensions: int = 0, rows: int = 0) -> None:
         self.dimensions = dimensions
-        self.table = Table(vector=(np.int8, (dimensions,)), embedded=bool)
-        self.table.grow(rows)
+        self.table = Table(vector=np.int8, embedded=bool)
+        self.table.adopt({"vector": np.zeros((rows, dimensions), np.int8), "embedded": np.zeros(rows, bool)})
         self._length = STEPS * math.sqrt(dimensions)
         self._sum = np.zeros(dimensions, np.int64)
         self.count = 0

@@ -19,6 +19,7 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
 FIRST_PERSON = _words("i my me mine we our us")
+PREFERENCES = _words("prefer prefers preferred preference rather favourite favorite dislike hate always")
 NEGATIONS = _words("no not never t cannot without")
 NUMBER_WORDS = _words("twice dozen twenty thirty forty fifty hundred thousand") | set(COUNTS[1:])
 TIME_WORDS = (
@@ -53,6 +54,22 @@ COMMON = _ids(
     people lot bit well still even always never every another different able etc file code function method class
     line variable value name list test error issue problem bug project app program script module example simple
     """
+)
+# The stuff of routine requests. Sharing these alone with a memory says little, though it does order the matches.
+ROUTINE = (
+    FRAMING
+    | COMMON
+    | _ids(
+        """
+        import export commit push pull merge branch rebase revert undo diff review refactor rename extract move
+        split replace convert format lint linter comment docstring documentation readme print log debug fail pass
+        crash break compile install upgrade dependency package library config setting option flag argument
+        command input output result return loop condition case edge empty null string number array object data
+        field type helper handler request response query route call folder directory path source version unit
+        mock fast slow faster simplify optimize performance unused duplicate safe message check validate parse
+        generate search sort count stop step server process feature user
+        """
+    )
 )
 # A message that differs from another by these alone says the same.
 FILLERS = _ids(

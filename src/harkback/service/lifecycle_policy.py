@@ -54,15 +54,15 @@ class Policy:
         filters = self.lifecycle.partition_filters
         return all(not wanted.isdisjoint(FILTERS[name](memory)) for name, wanted in filters.items())
 
-    def suspects(self, vitals: Vitals, now: float) -> bool:
+    def suspects(self, vitals: Vitals, now: float, may_forget: bool) -> bool:
         lifecycle = self.lifecycle
         if retention.is_promotable(vitals) and (
             lifecycle._should_promote or retention.has_proved_itself(vitals, now, lifecycle)
         ):
             return True
-        return not retention.is_permanent(vitals) and (
-            lifecycle._should_forget is not None or self._has_failed(vitals, now)
-        )
+        if not may_forget or retention.is_permanent(vitals):
+            return False
+        return lifecycle._should_forget is not None or self._has_failed(vitals, now)
 
     def fate(self, entry: Entry, now: float) -> Fate | None:
         if not entry.live:

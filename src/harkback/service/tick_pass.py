@@ -22,7 +22,7 @@ class Fate:
 
 
 class Judge(Protocol):
-    def suspects(self, vitals: Vitals, now: float) -> bool:
+    def suspects(self, vitals: Vitals, now: float, may_forget: bool) -> bool:
         """Whether the whole record is worth reading."""
 
     def fate(self, entry: Entry, now: float) -> Fate | None: ...
@@ -54,7 +54,8 @@ class Pass:
         now = self.ledger.clock()
         waiting: list[str] = []
         for page in vitals_pages(self.ledger):
-            waiting += [vitals.key for vitals in page if self.judge.suspects(vitals, now)]
+            may_forget = len(self.forgotten) < self.burial_limit
+            waiting += [vitals.key for vitals in page if self.judge.suspects(vitals, now, may_forget)]
             while len(waiting) >= burial.WRITE_SIZE:
                 self._settle(waiting[: burial.WRITE_SIZE], now)
                 del waiting[: burial.WRITE_SIZE]

@@ -8,15 +8,20 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from harkback.learning.denial import denied, sounds_like_denial
+from harkback.learning.news import news_in, search_words
 from harkback.learning.rules import rules_in
 from harkback.learning.supersession import Change
-from harkback.learning.verdicts import Verdict, judge, judge_echo, search_words
+from harkback.learning.verdicts import Verdict, judge, judge_echo
 from harkback.records.memory import Memory
 from harkback.service.engine import Engine
 from harkback.store.ledger import Ledger
 from harkback.store.protocol import Batch
 
 CANDIDATES = 12  # best keyword matches that a new statement is compared with
+
+
+FIGURES = 3  # of a passage's new figures, how many are looked up
+GUESSES = 3  # of them, how many it may amend without any clear change
 
 
 class Link(NamedTuple):
@@ -86,12 +91,21 @@ def reinstate(engine: Engine, key: str) -> bool:
 
 
 def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> list[Link]:
-    others = _matching(engine, search_words(memory), memory)
+    news = news_in(memory.content, memory.role)
+    queries = [
+        search_words(news.statements),
+        *(" ".join(sorted(figure.context)) for figure in news.figures[:FIGURES]),
+    ]
+    others = list(
+        {other.key: other for words in queries for other in _matching(engine, words, memory)}.values()
+    )
     # Of two that arrive together, the later one makes the comparison.
     earlier = [other for other in others if _is_before(other, memory, arrival)]
     later = [other for other in others if other not in earlier]
     judged = (Link(old, memory, judge(old, memory)) for old in earlier if not old.superseded_by)
     links = _unless_ambiguous([link for link in judged if link.verdict.change])
+    guesses = [link for link in links if link.verdict == Verdict(Change.POSSIBLE)]
+    links = [link for link in links if link not in guesses[GUESSES:]]
     links += [link for new in later if (link := Link(memory, new, judge(memory, new))).verdict.change]
     if memory.role == "assistant":
         links += _echoes(_corrections(engine.ledger, others), [memory])
@@ -107,7 +121,8 @@ def _matching(engine: Engine, words: str, memory: Memory) -> list[Memory]:
     """The memories most like these words, but for the passages of this memory's own turn."""
     keys = [key for key in engine.retriever.matching(words, CANDIDATES) if key != memory.key] if words else []
     turn = {said.receipt for said in memory.occurrences[-1:]}
-    found = engine.ledger.memories(keys).values()
+    held = engine.ledger.memories(keys)
+    found = [held[key] for key in keys if key in held]
     return [other for other in found if turn.isdisjoint(said.receipt for said in other.occurrences[-1:])]
 
 

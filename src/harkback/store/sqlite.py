@@ -147,9 +147,11 @@ class SqliteStore:
 
     def scrub(self, agent: str) -> None:
         with self._file.connection() as db:
-            # secure_delete misses the copies that rebalancing a page leaves in its unused middle.
-            db.execute("VACUUM")
-            db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+            try:
+                # secure_delete misses the copies that rebalancing a page leaves in its unused middle.
+                db.execute("VACUUM")
+            finally:  # on a full disk, this much can still be done
+                db.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
     def health(self) -> Health:
         with self._file.writing(durable=False) as db:

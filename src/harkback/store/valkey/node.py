@@ -33,18 +33,20 @@ class Node:
         connection = self._idle_connection() or self._connect(deadline)
         patience = _seconds_until(deadline)
         packed = memoryview(b"".join(connection.pack_command(*command)))
+        chunks = [packed[start : start + CHUNK_BYTES] for start in range(0, len(packed), CHUNK_BYTES)]
         try:
-            chunks = [packed[start : start + CHUNK_BYTES] for start in range(0, len(packed), CHUNK_BYTES)]
             connection.send_packed_command(chunks)
-            return connection.read_response(timeout=patience)
+            reply = connection.read_response(timeout=patience)
         except (redis.ReadOnlyError, redis.ConnectionError, redis.TimeoutError):
             # After a failover the name may lead to another machine.
             connection.disconnect()
             self.close()
             raise
-        finally:
-            if connection.is_connected:
-                self._idle.append(connection)
+        except redis.ResponseError:
+            self._idle.append(connection)
+            raise
+        self._idle.append(connection)  # only with its reply read, which would go to the next command
+        return reply
 
     def close(self) -> None:
         with suppress(IndexError):

@@ -44,7 +44,9 @@ def explain(error: Exception, address: Address, url: ServerUrl) -> StoreError:
     problem, fix = _diagnose(error, url)
     # A server quotes the arguments of a command that it does not know, which may be a password or a memory.
     detail = str(error).partition(", with args")[0].rstrip(".")
-    if password := url.options.get("password"):
+    if isinstance(error, redis.AuthenticationError):
+        detail = "authentication failed"
+    elif password := url.options.get("password"):
         detail = detail.replace(password, "***")
     return StoreError(f"the server {address} {problem} ({detail[:200]})", fix=fix)
 

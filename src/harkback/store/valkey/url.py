@@ -76,9 +76,14 @@ def _address(text: str) -> Address:
 
 def _convert_tls_options(options: dict[str, Any]) -> None:
     for name in options.keys() & _TLS_FILES:
-        options[name] = Path(options[name]).expanduser()
-        if not options[name].exists():
-            raise _bad(f"has a TLS option, {name}, whose file does not exist")
+        try:
+            options[name] = Path(options[name]).expanduser().resolve(strict=True)
+        except (OSError, RuntimeError, ValueError):
+            raise _bad(f"has a TLS option, {name}, whose file does not exist") from None
+    if "ssl_keyfile" in options and "ssl_certfile" not in options:
+        raise _bad("has an ssl_keyfile without its ssl_certfile")
+    if "ssl_certfile" in options:
+        options.setdefault("ssl_password", "")  # or OpenSSL would ask for it on the terminal
     if options.get("ssl_cert_reqs", "required") not in ("none", "optional", "required"):
         raise _bad("needs an ssl_cert_reqs of none, optional or required")
     if "ssl_check_hostname" in options:

@@ -1,0 +1,1 @@
+"""The local web pages, and the same charts as a file."""

@@ -1,0 +1,45 @@
+"""Templates. Everything that they are given is escaped."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from harkback.dashboard import formats
+from harkback.service.calendar_days import local_time
+
+STATIC = Path(__file__).with_name("static")
+
+_templates = jinja2.Environment(
+    loader=jinja2.PackageLoader("harkback.dashboard"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {
+    "ago": formats.ago,
+    "counted": formats.counted,
+    "excerpt": formats.excerpt,
+    "local_time": local_time,
+    "milliseconds": formats.milliseconds,
+    "moment": formats.moment,
+    "project_name": formats.project_name,
+    "reason": formats.reason,
+    "with_code": formats.with_code,
+    "number": "{:,}".format,
+    "fixed": "{:.2f}".format,
+    "percent": "{:.0%}".format,
+}
+
+
+def compile_all() -> None:
+    """So that no page's first visitor waits for it."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
+
+
+def render(template: str, context: dict[str, Any]) -> bytes:
+    # A project named after a folder may hold bytes that are no text.
+    return _templates.get_template(template).render(context).encode(errors="replace")

@@ -1,0 +1,46 @@
+"""The analyses as one file that needs no server and no network."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+from markupsafe import Markup
+
+from harkback.dashboard.findings import findings
+from harkback.dashboard.rendering import STATIC, render
+from harkback.errors import HarkbackError
+from harkback.service.analyzer import Since, TelemetryAnalyzer
+from harkback.service.memory_service import MemoryService
+
+STYLES = ("base.css", "parts.css")
+SCRIPTS = ("vendor/chart.umd.min.js", "charts.js")
+
+
+def write_report(service: MemoryService, path: Path, since: Since = None) -> None:
+    """It holds counts only: no memory, no prompt and no key."""
+    results = TelemetryAnalyzer(service)._everything(since)
+    style, script = _joined(STYLES), _joined(SCRIPTS)
+    page = render(
+        "report.html",
+        {
+            "project": service.config.agent_id,
+            "now": service._engine.clock(),
+            "results": results,
+            "findings": findings(results),
+            "style": Markup(style),
+            "script": Markup(script),
+            "policy": f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:",
+        },
+    )
+    try:
+        path.write_bytes(page)
+    except OSError as error:
+        raise HarkbackError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _joined(names: tuple[str, ...]) -> str:
+    return "\n".join((STATIC / name).read_text("utf-8") for name in names)
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,87 @@
+"""Recent turns with the memories that they were given, and what a prompt would be given."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from harkback.errors import HarkbackError
+from harkback.records.events import AssemblyEvent, Outcome
+from harkback.records.memory import Entry, Memory
+from harkback.service.browsing import Browser
+from harkback.service.explaining import look_up
+from harkback.service.memory_service import MemoryService
+from harkback.service.recorder import report_outcomes
+from harkback.telemetry import analyses
+from harkback.telemetry.labels import final_outcomes, label
+
+# An event names no prompt, but a hook stores the prompt this many seconds before or after it.
+PROMPT_BEFORE, PROMPT_AFTER = 3.0, 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    event: AssemblyEvent
+    prompt: Memory | None  # what the user said at that moment, if only one thing was
+    entries: dict[str, Entry]  # of the injected keys, as they are now
+    outcomes: dict[str, Outcome]  # the one that counts for each key
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    block: str
+    metadata: dict[str, Any]  # the assembler's; empty while memory is paused or off
+    entries: dict[str, Entry]
+
+
+def recent_events(service: MemoryService, limit: int | None) -> list[AssemblyEvent]:
+    """Newest first."""
+    engine, ledger = service._engine, service._engine.ledger
+    return engine.guarded(
+        "report", [], lambda: ledger.store.events(ledger.agent_id, ledger.clock(), -math.inf, limit)
+    )
+
+
+def analyse(events: Sequence[AssemblyEvent]) -> analyses.Result:
+    return analyses.everything([label(event) for event in events])
+
+
+def review(browser: Browser, events: Sequence[AssemblyEvent]) -> list[Review]:
+    if not events:
+        return []
+    times = [event.ts for event in events]
+    said = browser.catalog().prompts_between(min(times) - PROMPT_BEFORE, max(times) + PROMPT_AFTER)
+    prompts = {}
+    for event in events:
+        near = {key for at, key in said if -PROMPT_BEFORE <= at - event.ts <= PROMPT_AFTER}
+        if len(near) == 1:
+            prompts[event.event_id] = near.pop()
+    keys = {*prompts.values(), *(key for event in events for key in event.injected_keys)}
+    entries = {key: Entry(key) for key in keys} | look_up(browser.service, keys)
+    return [
+        Review(
+            event,
+            entries[prompts[event.event_id]].live if event.event_id in prompts else None,
+            {key: entries[key] for key in event.injected_keys},
+            final_outcomes(event),
+        )
+        for event in events
+    ]
+
+
+def try_prompt(service: MemoryService, prompt: str) -> Trial:
+    """What the first prompt of a session would get. It leaves no event and changes no memory."""
+    result = service.assembler.assemble(prompt)
+    keys = {item["key"] for part in ("injected", "candidates") for item in result.metadata.get(part, ())}
+    return Trial(
+        result.formatted, result.metadata, {key: Entry(key) for key in keys} | look_up(service, keys)
+    )
+
+
+def report_outcome(service: MemoryService, event_id: str, key: str, outcome: str) -> None:
+    """Say how one memory fared in one turn. Saying the same again has no further effect."""
+    event = report_outcomes(service, event_id, {key: outcome}, apply_effects=True)
+    if event is None:
+        raise HarkbackError("that turn has expired or never existed", fix="Turns are kept for a week.")
+    if key not in event.injected_keys:
+        raise HarkbackError("that turn was not given this memory")

@@ -1,0 +1,137 @@
+"""A card for each live memory, so that a page can filter and count them all without reading the store."""
+
+import sys
+import unicodedata
+from bisect import bisect_left, insort
+from collections import Counter
+from collections.abc import Collection, Mapping
+from datetime import date
+from typing import Self
+
+import msgspec
+
+from harkback.records.memory import Memory
+from harkback.service.calendar_days import local_day
+
+INSERTED_IN_PLACE = 100  # more changes at once than these are quicker to sort afterwards
+
+Place = tuple[str, float, int]  # session, time, position
+
+
+class Card(msgspec.Struct, frozen=True, order=True, gc=False):
+    """Cards sort oldest first, and the passages of one turn last first, since lists are read backwards."""
+
+    said_at: float
+    position: int
+    minus_part: int
+    key: str
+    first_day: date
+    last_day: date
+    role: str
+    tier: str
+    author: str
+    pinned: bool
+    rule: bool
+    superseded: bool
+    places: tuple[Place, ...]
+    text: str  # folded
+
+    @classmethod
+    def of(cls, memory: Memory) -> Self:
+        return cls(
+            memory.said_at,
+            memory.position,
+            -memory.part,
+            memory.key,
+            local_day(memory.created_at),
+            local_day(memory.said_at),
+            sys.intern(memory.role),
+            sys.intern(memory.tier),
+            sys.intern(memory.author),
+            memory.pinned,
+            bool(memory.rules) and not memory.superseded_by,
+            bool(memory.superseded_by),
+            tuple(
+                (sys.intern(it.session_id), it.at, it.position) for it in memory.occurrences if it.session_id
+            ),
+            folded(" ".join((memory.content, memory.key, *memory.tags))),
+        )
+
+
+def folded(text: str) -> str:
+    """Equal for texts that differ only in letter case or Unicode composition."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+class Catalog:
+    """A mirror of the store."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self.cards: dict[str, Card] = {}
+        self.arrivals: Counter[tuple[date, str]] = Counter()  # by first day and present tier
+        self.authors: Counter[str] = Counter()
+        self._ordered: list[Card] | None = None
+
+    def apply(self, live: list[Memory], gone: Collection[str], vectors: Mapping[str, bytes]) -> None:
+        if len(live) + len(gone) > INSERTED_IN_PLACE:
+            self._ordered = None
+        for key in gone:
+            self._remove(key)
+        for memory in live:
+            self._remove(memory.key)
+            self._add(Card.of(memory))
+
+    def erased(self, keys: Collection[str]) -> None:
+        """Nothing of a catalog is on disk."""
+
+    @property
+    def ordered(self) -> list[Card]:
+        if self._ordered is None:
+            self._ordered = sorted(self.cards.values())
+        return self._ordered
+
+    def tiers(self) -> Counter[str]:
+        tiers: Counter[str] = Counter()
+        for (_, tier), count in self.arrivals.items():
+            tiers[tier] += count
+        return +tiers
+
+    def conversation(self, session_id: str) -> list[str]:
+        """The keys of what was said in it, in order."""
+        said = [
+            (at, position, -card.minus_part, card.key)
+            for card in self.cards.values()
+            for session, at, position in card.places
+            if session == session_id
+        ]
+        return list(dict.fromkeys(key for *_, key in sorted(said)))
+
+    def prompts_between(self, start: float, end: float) -> list[tuple[float, str]]:
+        """The time and first passage of each turn of the user's."""
+        first = bisect_left(self.ordered, start, key=lambda card: card.said_at)
+        return [
+            (at, card.key)
+            for card in self.ordered[first:]
+            if card.role == "user" and not card.minus_part
+            for _, at, _ in card.places
+            if start <= at <= end
+        ]
+
+    def _add(self, card: Card) -> None:
+        self.cards[card.key] = card
+        self._count(card, 1)
+        if self._ordered is not None:
+            insort(self._ordered, card)
+
+    def _remove(self, key: str) -> None:
+        if card := self.cards.pop(key, None):
+            self._count(card, -1)
+            if self._ordered is not None:
+                del self._ordered[bisect_left(self._ordered, card)]
+
+    def _count(self, card: Card, change: int) -> None:
+        self.arrivals[card.first_day, card.tier] += change
+        self.authors[card.author] += change
