@@ -15,8 +15,8 @@ from benchmarks.measures import share
 from benchmarks.replay import Replay, Turns, ask, check, new_session, replayed
 from benchmarks.reporting import print_conditions, print_table, progress
 from harkback import MemoryLifecycle, MemoryService
-from harkback.learning.denial import denied
 from harkback.learning.inference import infer, prompt_terms
+from harkback.learning.truth.denial import denied
 from harkback.records.memory import DAY
 from harkback.service.observation import apply_outcomes
 from harkback.text.terms import terms, words

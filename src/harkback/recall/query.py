@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from harkback.intake.acknowledgements import is_acknowledgement
-from harkback.learning.wording import asks_about_past
+from harkback.learning.english.wording import asks_about_past
 from harkback.recall import tuning
 from harkback.recall.dates import Period, period_in
 from harkback.recall.focus import focus_of

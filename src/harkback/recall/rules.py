@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from harkback.learning import topics
-from harkback.learning.rules import gist, occasion_of
+from harkback.learning.rules import topics
+from harkback.learning.rules.recognition import gist, occasion_of
 from harkback.records.memory import Memory
 from harkback.text.terms import term_id
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from harkback.errors import HarkbackError
-from harkback.learning.denial import denied, sounds_like_denial
 from harkback.learning.inference import infer
+from harkback.learning.truth.denial import denied, sounds_like_denial
 from harkback.records.session import PendingTurn, Session
 from harkback.records.turns import Turn
 from harkback.service.engine import Engine

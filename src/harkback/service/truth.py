@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from harkback.learning.denial import denied, sounds_like_denial
-from harkback.learning.news import news_in, search_words
 from harkback.learning.rules import rules_in
-from harkback.learning.supersession import Change
-from harkback.learning.verdicts import Verdict, judge, judge_echo
+from harkback.learning.truth.denial import denied, sounds_like_denial
+from harkback.learning.truth.news import news_in, search_words
+from harkback.learning.truth.supersession import Change
+from harkback.learning.truth.verdicts import Verdict, judge, judge_echo
 from harkback.records.memory import Memory
 from harkback.service.engine import Engine
 from harkback.store.ledger import Ledger

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from harkback.learning import english_words as english
-from harkback.learning import wording
-from harkback.learning.clauses import Clause, clauses
-from harkback.learning.rewording import plainly, take_outdated
+from harkback.learning.english import grammar, wording
+from harkback.learning.english.words import Word, terms_of, words_in
 from harkback.learning.rules import gist, is_rule
-from harkback.learning.slots import Slots, slots_of
-from harkback.learning.statement_words import Word, terms_of, words_in
+from harkback.learning.truth.clauses import Clause, clauses
+from harkback.learning.truth.rewording import plainly, take_outdated
+from harkback.learning.truth.slots import Slots, slots_of
 
 Mood = Literal[
     "fact",  # says how things are
@@ -127,6 +126,6 @@ def _mood_of_verbs(slots: Slots, *, announced: bool) -> Mood:
         return "idle"
     if "should" in verbs or (slots.changes and verbs[-1].endswith("ing") and not announced):
         return "tentative"
-    if english.is_past(verbs[0]):
+    if grammar.is_past(verbs[0]):
         return "fact" if slots.changes or verbs[0] in ("disabled", "enabled") else "tentative"
     return "fact" if slots.has_subject or announced else "tentative"

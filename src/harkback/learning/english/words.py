@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple, cast
 
-from harkback.learning import english_words as english
-from harkback.learning.software_words import ACRONYMS, RIVALS, stem
+from harkback.learning.english import grammar
+from harkback.learning.english.software import ACRONYMS, RIVALS, stem
 from harkback.text.english import STOP_WORDS
 
 Kind = Literal[
@@ -71,8 +71,8 @@ def _word(token: str, *, first: bool) -> Word | None:
         return None
     if quantity := _quantity(text):
         return quantity
-    term = stem(english.OPPOSITES.get(text, text))
-    if term in ACRONYMS or text in english.OPPOSITES:
+    term = stem(grammar.OPPOSITES.get(text, text))
+    if term in ACRONYMS or text in grammar.OPPOSITES:
         return Word(text, term, "plain")
     if term in RIVALS or (bare == "Go" and not first):
         return Word(text, "golang" if text == "go" else term, "name")
@@ -81,8 +81,8 @@ def _word(token: str, *, first: bool) -> Word | None:
     if quoted or (bare.isupper() and (bare == "US" or (len(bare) == 1 and bare != "I" and not first))):
         return Word(text, term, "name")
     if (
-        text in english.FILLERS
-        or text in english.PREPOSITIONS
+        text in grammar.FILLERS
+        or text in grammar.PREPOSITIONS
         or text in ("=", "never", "every", "everything")
     ):
         return Word(text, text, "grammar")
@@ -94,11 +94,11 @@ def _word(token: str, *, first: bool) -> Word | None:
 
 
 def _quantity(text: str) -> Word | None:
-    if text in english.NUMBER_WORDS:
-        return Word(text, english.NUMBER_WORDS[text], "number")
-    if text.removesuffix("s") in english.WEEKDAYS or _ISO_DATE.fullmatch(text):
+    if text in grammar.NUMBER_WORDS:
+        return Word(text, grammar.NUMBER_WORDS[text], "number")
+    if text.removesuffix("s") in grammar.WEEKDAYS or _ISO_DATE.fullmatch(text):
         return Word(text, text.removesuffix("s"), "date")
-    if text in english.FREQUENCIES:
+    if text in grammar.FREQUENCIES:
         return Word(text, text, "duration")
     if not (match := _NUMBER.fullmatch(text)):
         return None
@@ -111,9 +111,9 @@ def _quantity(text: str) -> Word | None:
 
 def _joined(first: Word, second: Word) -> Word | None:
     """One value out of two words: "30 seconds", "an hour", "March 3"."""
-    if first.text in english.MONTHS and second.kind == "number":
+    if first.text in grammar.MONTHS and second.kind == "number":
         return Word(f"{first.text} {second.text}", f"{first.text[:3]} {second.term}", "date")
-    if first.kind == "number" and second.text in english.MONTHS:
+    if first.kind == "number" and second.text in grammar.MONTHS:
         return _joined(second, first)
     if first.text in ("a", "an", "every") and second.text in (
         "minute",
@@ -128,6 +128,6 @@ def _joined(first: Word, second: Word) -> Word | None:
 
 
 def _measured(number: Word, unit: str) -> Word | None:
-    if not (known := english.UNITS.get(unit) or english.UNITS.get(unit.removesuffix("s"))):
+    if not (known := grammar.UNITS.get(unit) or grammar.UNITS.get(unit.removesuffix("s"))):
         return None
     return Word(number.text, f"{number.term} {known[1]}", cast(Kind, known[0]))

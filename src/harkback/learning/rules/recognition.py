@@ -3,11 +3,11 @@
 import re
 from functools import lru_cache
 
-from harkback.learning import wording
-from harkback.learning.english_words import IMPERATIVES
-from harkback.learning.software_words import RIVALS, stem
-from harkback.learning.topics import is_about_work
-from harkback.learning.wording import phrases
+from harkback.learning.english import wording
+from harkback.learning.english.grammar import IMPERATIVES
+from harkback.learning.english.software import RIVALS, stem
+from harkback.learning.english.wording import phrases
+from harkback.learning.rules.topics import is_about_work
 
 LONGEST_RULE = 400  # characters
 LONGEST_SUBJECT = 6  # words

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from harkback.learning import wording
-from harkback.learning.figures import revises_figure
-from harkback.learning.news import SHORT_PASSAGE, news_in, touched_by
-from harkback.learning.software_words import SCOPES
-from harkback.learning.statements import Statement, statements_in, statements_of
-from harkback.learning.supersession import Change, change_between
+from harkback.learning.english import wording
+from harkback.learning.english.software import SCOPES
+from harkback.learning.truth.figures import revises_figure
+from harkback.learning.truth.news import SHORT_PASSAGE, news_in, touched_by
+from harkback.learning.truth.statements import Statement, statements_in, statements_of
+from harkback.learning.truth.supersession import Change, change_between
 from harkback.records.memory import Memory
 
 SMALL_TALK = 1  # a statement with at most this many words of content holds no fact

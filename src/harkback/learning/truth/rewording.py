@@ -2,8 +2,8 @@
 
 import re
 
-from harkback.learning import wording
-from harkback.learning.wording import phrases
+from harkback.learning.english import wording
+from harkback.learning.english.wording import phrases
 
 _OUTDATED = re.compile(
     r"(?:\b(?:instead of|rather than|in place of|(?:up|down) from)|(?:,| and| but) (?:not|never|no more)"

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from harkback.learning import english_words as english
-from harkback.learning.clauses import verb_at
-from harkback.learning.software_words import SCOPES, stem
-from harkback.learning.statement_words import QUANTITIES, Word, content
+from harkback.learning.english import grammar
+from harkback.learning.english.software import SCOPES, stem
+from harkback.learning.english.words import QUANTITIES, Word, content
+from harkback.learning.truth.clauses import verb_at
 
 BE, USE = stem("be"), stem("use")
 
-_CHANGES = english.CHANGE_VERBS | english.SWAP_VERBS | english.END_VERBS
-_EMPTY_VERBS = english.LINKING_VERBS | {"", BE, "have", "do"}
+_CHANGES = grammar.CHANGE_VERBS | grammar.SWAP_VERBS | grammar.END_VERBS
+_EMPTY_VERBS = grammar.LINKING_VERBS | {"", BE, "have", "do"}
 _RENAME, _AVOID = stem("rename"), stem("avoid")
 
 
@@ -35,15 +35,15 @@ class Slots:
 def slots_of(words: list[Word], *, is_order: bool) -> Slots:
     head, verbs, tail = _split_at_verb(words)
     verb = _main_verb(verbs)
-    negated = sum(word.text in english.NEGATIONS or word.text in english.OPPOSITES for word in words) % 2 == 1
+    negated = sum(word.text in grammar.NEGATIONS or word.text in grammar.OPPOSITES for word in words) % 2 == 1
     slots = Slots(
         verb_words=[word.text for word in verbs],
         verb=verb,
-        link=next((word.text for word in tail if word.text in english.PREPOSITIONS - english.SCOPING), ""),
-        has_subject=any(word.kind != "grammar" or word.text in english.PRONOUNS for word in head),
+        link=next((word.text for word in tail if word.text in grammar.PREPOSITIONS - grammar.SCOPING), ""),
+        has_subject=any(word.kind != "grammar" or word.text in grammar.PRONOUNS for word in head),
         subject=content(head),
         # In "never push to main" nothing has moved.
-        changes=verb in _CHANGES and not (is_order and (negated or verb not in english.REDIRECTING_VERBS)),
+        changes=verb in _CHANGES and not (is_order and (negated or verb not in grammar.REDIRECTING_VERBS)),
         denies_change=negated,
         negated=negated or verb == _AVOID,
     )
@@ -61,15 +61,15 @@ def slots_of(words: list[Word], *, is_order: bool) -> Slots:
 def _split_at_verb(words: list[Word]) -> tuple[list[Word], list[Word], list[Word]]:
     """What comes before the verbs, the verbs with their adverbs, and what comes after."""
     if (start := verb_at(words, guess=True)) is None:
-        ends = (at for at, word in enumerate(words) if word.is_value or word.text in english.PREPOSITIONS)
+        ends = (at for at, word in enumerate(words) if word.is_value or word.text in grammar.PREPOSITIONS)
         value = next((at for at in ends if content(words[:at])), len(words))
         return words[:value], [], words[value:]
     end = start + 1
     for at in range(start + 1, len(words)):
         word, last = words[at], words[end - 1]
-        if last.text not in english.AUXILIARIES or word.text in english.DETERMINERS | english.PREPOSITIONS:
+        if last.text not in grammar.AUXILIARIES or word.text in grammar.DETERMINERS | grammar.PREPOSITIONS:
             break
-        if word.text in english.AUXILIARIES or _can_follow(last, word):
+        if word.text in grammar.AUXILIARIES or _can_follow(last, word):
             end = at + 1
         elif word.kind != "grammar":
             break
@@ -79,27 +79,27 @@ def _split_at_verb(words: list[Word]) -> tuple[list[Word], list[Word], list[Word
 def _can_follow(auxiliary: Word, word: Word) -> bool:
     if word.kind != "plain":
         return word.text == "using"
-    if auxiliary.text not in english.COPULAS and not auxiliary.text.startswith("ha"):
+    if auxiliary.text not in grammar.COPULAS and not auxiliary.text.startswith("ha"):
         return True
     inflected = word.text != word.term or word.text in ("set", "run", "cut")
-    return english.is_past(word.text) or (inflected and word.term in english.STATE_VERBS | _CHANGES)
+    return grammar.is_past(word.text) or (inflected and word.term in grammar.STATE_VERBS | _CHANGES)
 
 
 def _main_verb(verbs: Sequence[Word]) -> str:
     if not verbs:
         return ""
     last = verbs[-1]
-    if last.text in english.COPULAS or (len(verbs) > 1 and last.text in ("called", "named", "set")):
+    if last.text in grammar.COPULAS or (len(verbs) > 1 and last.text in ("called", "named", "set")):
         return BE
-    if last.text in english.AUXILIARIES:
+    if last.text in grammar.AUXILIARIES:
         return "have" if last.text.startswith("ha") else "do"
     return USE if last.text == "using" else last.term
 
 
 def _sort_tail(slots: Slots, tail: list[Word]) -> None:
     phrases = list(_phrases(tail))
-    has_place = any(link and link not in english.SCOPING for link, _ in phrases)
-    ends_its_object = slots.changes and slots.verb not in english.CHANGE_VERBS
+    has_place = any(link and link not in grammar.SCOPING for link, _ in phrases)
+    ends_its_object = slots.changes and slots.verb not in grammar.CHANGE_VERBS
     for link, words in phrases:
         named = any(word.is_value for word in words)
         if (slots.changes and link == "from") or (ends_its_object and not link):
@@ -112,16 +112,16 @@ def _sort_tail(slots: Slots, tail: list[Word]) -> None:
             slots.scope += words
         else:
             for word in words:
-                narrows = word.term in SCOPES or (link in english.SCOPING and word.kind not in QUANTITIES)
+                narrows = word.term in SCOPES or (link in grammar.SCOPING and word.kind not in QUANTITIES)
                 (slots.scope if narrows else slots.value).append(word)
 
 
 def _read_change(slots: Slots) -> None:
-    if slots.verb in english.END_VERBS and not slots.value:  # "we dropped X" denies X
+    if slots.verb in grammar.END_VERBS and not slots.value:  # "we dropped X" denies X
         slots.value, slots.former, slots.negated = slots.former, [], True
-    elif slots.verb in english.SWAP_VERBS and slots.subject and slots.former:  # "Y has replaced X"
+    elif slots.verb in grammar.SWAP_VERBS and slots.subject and slots.former:  # "Y has replaced X"
         slots.value, slots.subject = slots.subject, []
-    elif slots.verb in english.SWAP_VERBS:
+    elif slots.verb in grammar.SWAP_VERBS:
         thing = slots.former or slots.subject
         if slots.verb == _RENAME and any(word.kind == "plain" for word in thing) and not slots.scope:
             slots.scope = [word for word in thing if word.kind == "plain"]  # "renamed the topic to Y"
@@ -133,7 +133,7 @@ def _phrases(words: Sequence[Word]) -> Iterator[tuple[str, list[Word]]]:
     """Each preposition with the words of content that follow it. The first has none."""
     link, phrase = "", list[Word]()
     for word in words:
-        if word.text in english.PREPOSITIONS:
+        if word.text in grammar.PREPOSITIONS:
             yield link, phrase
             link, phrase = word.text, []
         elif word.kind != "grammar":
@@ -145,9 +145,9 @@ def _names_a_holder(head: Sequence[Word], verb: str, tail: Sequence[Word]) -> bo
     """In "Ana owns billing" and "Ana is the lead", the fact is about the role and Ana is its value."""
     if not 0 < len(content(head)) <= 2:
         return False
-    if any(word.text in english.DETERMINERS or word.term in SCOPES for word in head):
+    if any(word.text in grammar.DETERMINERS or word.term in SCOPES for word in head):
         return False
-    opening = next((word.text for word in tail if word.text not in english.FILLERS), "")
+    opening = next((word.text for word in tail if word.text not in grammar.FILLERS), "")
     if verb == BE:
         return opening in ("the", "our", "on-call") and not any(word.is_value for word in tail)
-    return verb in english.ROLE_VERBS and opening != "by"
+    return verb in grammar.ROLE_VERBS and opening != "by"

@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 from itertools import pairwise
 
-from harkback.learning.software_words import LANGUAGES, RIVALS, stem, stems
+from harkback.learning.english.software import LANGUAGES, RIVALS, stem, stems
 from harkback.text.english import STOP_WORDS
 from harkback.text.terms import words
 

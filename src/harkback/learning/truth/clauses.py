@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from harkback.learning import english_words as english
-from harkback.learning.statement_words import Word, words_in
+from harkback.learning.english import grammar
+from harkback.learning.english.words import Word, words_in
 
 _BREAK = re.compile(
     r"((?:[,;:] | [-–—]{1,2} |—)(?:(?:and|but|so|which|because|since|as|then) )?| (?:and|but|because|since|so) )",
     re.IGNORECASE,
 )
 _REASONS = ("because", "since", "so", "as")
-_VERBS = english.STATE_VERBS | english.CHANGE_VERBS | english.SWAP_VERBS | english.END_VERBS
+_VERBS = grammar.STATE_VERBS | grammar.CHANGE_VERBS | grammar.SWAP_VERBS | grammar.END_VERBS
 
 
 class Clause(NamedTuple):
@@ -41,7 +41,7 @@ def verb_at(words: Sequence[Word], *, guess: bool = False) -> int | None:
     """Where the first finite verb is. Many verbs are nouns too, so the surer signs are tried first."""
     opening = next((at for at, word in enumerate(words) if not _precedes_verb(word)), None)
     for at, word in enumerate(words):
-        if word.text in english.AUXILIARIES:
+        if word.text in grammar.AUXILIARIES:
             break
         if word.text in ("i", "we", "you", "they"):
             return next(
@@ -50,7 +50,7 @@ def verb_at(words: Sequence[Word], *, guess: bool = False) -> int | None:
     if opening is not None and _is_order(words[opening:]):
         return opening
     for at, word in enumerate(words):
-        if word.text in english.AUXILIARIES:
+        if word.text in grammar.AUXILIARIES:
             return at
     likely = [
         at
@@ -58,7 +58,7 @@ def verb_at(words: Sequence[Word], *, guess: bool = False) -> int | None:
         if at
         and word.kind == "plain"
         and word.term in _VERBS
-        and words[at - 1].text not in english.DETERMINERS
+        and words[at - 1].text not in grammar.DETERMINERS
     ]
     inflected = (at for at in likely if words[at].text.endswith(("s", "ed")))
     return next(inflected, likely[0] if likely else _guessed_verb(words) if guess else None)
@@ -78,7 +78,7 @@ def _has_verb(piece: str) -> bool:
 
 
 def _precedes_verb(word: Word) -> bool:
-    if word.text in english.AUXILIARIES or word.text in english.DETERMINERS:
+    if word.text in grammar.AUXILIARIES or word.text in grammar.DETERMINERS:
         return False
     return (word.kind == "grammar" and word.text != "using") or word.text.endswith("ly")
 
@@ -89,13 +89,13 @@ def _is_order(words: Sequence[Word]) -> bool:
     if first.kind != "plain":
         return False
     if not following:
-        return first.term in english.IMPERATIVES
-    if english.is_past(first.text):
+        return first.term in grammar.IMPERATIVES
+    if grammar.is_past(first.text):
         return first.term in _VERBS
-    if first.term not in english.IMPERATIVES | english.CHANGE_VERBS or first.text.endswith("s"):
+    if first.term not in grammar.IMPERATIVES | grammar.CHANGE_VERBS or first.text.endswith("s"):
         return False
-    return following[0].text in english.DETERMINERS or not any(
-        word.text in english.AUXILIARIES or (word.term in english.LINKING_VERBS and word.text.endswith("s"))
+    return following[0].text in grammar.DETERMINERS or not any(
+        word.text in grammar.AUXILIARIES or (word.term in grammar.LINKING_VERBS and word.text.endswith("s"))
         for word in following[:3]
         if word.text != "names"
     )

@@ -1,6 +1,6 @@
 """The classes of English words that statements are read with. All but the plain sets hold stems."""
 
-from harkback.learning.software_words import stems
+from harkback.learning.english.software import stems
 
 
 def _set(words: str) -> frozenset[str]:

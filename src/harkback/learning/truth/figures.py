@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from harkback.learning import wording
-from harkback.learning.software_words import SCOPES, stems
-from harkback.learning.statement_words import QUANTITIES, Word, words_in
+from harkback.learning.english import wording
+from harkback.learning.english.software import SCOPES, stems
+from harkback.learning.english.words import QUANTITIES, Word, words_in
 
 REACH = 14  # words on each side of a figure that may say what it measures
 NEWS_REACH = 11  # words before a figure in which something must call it new

@@ -7,12 +7,12 @@ that differ are two values of one kind, or when the later statement names the ea
 from collections.abc import Collection
 from enum import IntEnum
 
-from harkback.learning import english_words as english
-from harkback.learning.alternatives import has_one_value, swap_between
-from harkback.learning.slots import USE
-from harkback.learning.software_words import LANGUAGES, RIVALS, SCOPES, with_purposes
-from harkback.learning.statement_words import QUANTITIES
-from harkback.learning.statements import Statement
+from harkback.learning.english import grammar
+from harkback.learning.english.software import LANGUAGES, RIVALS, SCOPES, with_purposes
+from harkback.learning.english.words import QUANTITIES
+from harkback.learning.truth.alternatives import has_one_value, swap_between
+from harkback.learning.truth.slots import USE
+from harkback.learning.truth.statements import Statement
 
 
 class Change(IntEnum):
@@ -94,7 +94,7 @@ def _new_value(earlier: Statement, later: Statement) -> Change:
     if not shared - {earlier.verb} and not (swap.old[0].is_value and (shared or swap.old[0].term in RIVALS)):
         return Change.NONE
     if not (lost and gained):
-        lost, gained = lost - english.MEASURES, gained - english.MEASURES
+        lost, gained = lost - grammar.MEASURES, gained - grammar.MEASURES
     left = [word for word in swap.left if word.term not in shared]
     added = [word for word in swap.added if word.term not in shared]
     if (left and (added or gained)) or len(lost | gained) + len(left + added) > 2 * len(shared) + 2:
@@ -119,6 +119,6 @@ def _unshared_subjects(earlier: Statement, later: Statement) -> tuple[frozenset[
     """What only the earlier one is about, and what only the later one is."""
     lost = earlier.about - with_purposes(later.terms | later.outdated) - {later.verb}
     gained = later.about - with_purposes(earlier.terms | earlier.outdated) - {earlier.verb}
-    if later.verb in english.CHANGE_VERBS | english.SWAP_VERBS:
+    if later.verb in grammar.CHANGE_VERBS | grammar.SWAP_VERBS:
         lost -= {earlier.verb}
     return lost, gained

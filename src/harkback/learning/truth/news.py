@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from harkback.learning import wording
-from harkback.learning.figures import Figure, new_figures
+from harkback.learning.english import wording
+from harkback.learning.english.software import RIVALS, stem
 from harkback.learning.rules import is_rule
-from harkback.learning.software_words import RIVALS, stem
-from harkback.learning.statements import Statement, statements_of
+from harkback.learning.truth.figures import Figure, new_figures
+from harkback.learning.truth.statements import Statement, statements_of
 from harkback.records.memory import Role
 
 SHORT_PASSAGE = 200  # characters; of a longer one, only sentences that look like news are read

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from harkback.learning import wording
-from harkback.learning.alternatives import are_alternatives
-from harkback.learning.statement_words import Word, words_in
-from harkback.learning.statements import statements_in
-from harkback.learning.supersession import Change, change_between
+from harkback.learning.english import wording
+from harkback.learning.english.words import Word, words_in
+from harkback.learning.truth.alternatives import are_alternatives
+from harkback.learning.truth.statements import statements_in
+from harkback.learning.truth.supersession import Change, change_between
 from harkback.records.memory import Memory
 
 OPENING = 400  # characters: a denial comes first

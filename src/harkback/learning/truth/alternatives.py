@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from harkback.learning import english_words as english
-from harkback.learning.slots import BE, USE
-from harkback.learning.software_words import RIVALS, SCOPES
-from harkback.learning.statement_words import QUANTITIES, Word
-from harkback.learning.statements import Statement
+from harkback.learning.english import grammar
+from harkback.learning.english.software import RIVALS, SCOPES
+from harkback.learning.english.words import QUANTITIES, Word
+from harkback.learning.truth.slots import BE, USE
+from harkback.learning.truth.statements import Statement
 
 LONGEST_NAME = 3  # words
 
@@ -50,16 +50,16 @@ def has_one_value(earlier: Statement, later: Statement, swap: Swap) -> bool:
     value = swap.old[0]
     if earlier.mood == "rule" == later.mood:
         return value.is_value and (earlier.verb == later.verb or value.term in RIVALS)
-    if earlier.mood != later.mood or earlier.verb != later.verb or earlier.noun in english.PASSING_THINGS:
+    if earlier.mood != later.mood or earlier.verb != later.verb or earlier.noun in grammar.PASSING_THINGS:
         return False
     if not earlier.subject:  # "we use Postgres 14"
         return value.kind == "number" and any(word.kind == "name" for word in earlier.says)
     if earlier.verb == BE:
         return value.kind in {*QUANTITIES, "address"} or (
-            value.is_value and earlier.noun in english.ATTRIBUTES
+            value.is_value and earlier.noun in grammar.ATTRIBUTES
         )
     return value.kind in QUANTITIES - {"date", "clock"} or (
-        value.kind == "address" and earlier.verb in english.LINKING_VERBS - english.LOOSE_VERBS
+        value.kind == "address" and earlier.verb in grammar.LINKING_VERBS - grammar.LOOSE_VERBS
     )
 
 
@@ -68,37 +68,37 @@ def _accumulates(statement: Statement) -> bool:
     counts = (
         bool(statement.says) and statement.says[0].kind in QUANTITIES and statement.says[0].text.isdigit()
     )
-    limit = counts and statement.verb in english.LIMITING_VERBS
-    return statement.verb in english.ADDITIVE_VERBS and not limit
+    limit = counts and statement.verb in grammar.LIMITING_VERBS
+    return statement.verb in grammar.ADDITIVE_VERBS and not limit
 
 
 def _same_slot(earlier: Statement, later: Statement) -> bool:
     """Whether both fill in one blank, so that even values of unknown kinds exclude each other."""
     verbs, same_link = {earlier.verb, later.verb}, earlier.link == later.link
     unlike = all(any(word.term in RIVALS for word in statement.says) for statement in (earlier, later))
-    if verbs == {BE} and not english.ATTRIBUTES.isdisjoint(earlier.about & later.terms):
+    if verbs == {BE} and not grammar.ATTRIBUTES.isdisjoint(earlier.about & later.terms):
         return same_link
-    if later.verb in english.CHANGE_VERBS | english.SWAP_VERBS:
-        return later.link in ("to", "into", "onto") and not (unlike and earlier.verb in english.LOOSE_VERBS)
+    if later.verb in grammar.CHANGE_VERBS | grammar.SWAP_VERBS:
+        return later.link in ("to", "into", "onto") and not (unlike and earlier.verb in grammar.LOOSE_VERBS)
     if verbs == {USE}:  # only for a purpose that both name
         return bool((earlier.about - earlier.subject) & later.about - SCOPES)
-    if not verbs.isdisjoint(english.LOOSE_VERBS):
+    if not verbs.isdisjoint(grammar.LOOSE_VERBS):
         alike = len(verbs - {BE}) < 2 and bool(earlier.link or verbs == {BE})
         return same_link and alike and not unlike and _any_value(later.says)
-    if not earlier.subject and earlier.verb not in english.STATE_VERBS | english.IMPERATIVES:
+    if not earlier.subject and earlier.verb not in grammar.STATE_VERBS | grammar.IMPERATIVES:
         return False  # "I am interested in X"
-    return earlier.verb in english.ROLE_VERBS or (
-        same_link and bool(earlier.link or verbs <= english.STATE_VERBS)
+    return earlier.verb in grammar.ROLE_VERBS or (
+        same_link and bool(earlier.link or verbs <= grammar.STATE_VERBS)
     )
 
 
 def _takes_plain_words(earlier: Statement, later: Statement, words: list[Word]) -> bool:
     """ "The branch is main" gives a value. "The API is slow" only describes."""
-    if any(english.is_past(word.text) for word in words):
+    if any(grammar.is_past(word.text) for word in words):
         return False
     if later.verb == BE:
-        return earlier.noun in english.ATTRIBUTES
-    return later.verb in english.STATE_VERBS | english.CHANGE_VERBS | english.SWAP_VERBS
+        return earlier.noun in grammar.ATTRIBUTES
+    return later.verb in grammar.STATE_VERBS | grammar.CHANGE_VERBS | grammar.SWAP_VERBS
 
 
 def _any_value(words: Iterable[Word]) -> bool:

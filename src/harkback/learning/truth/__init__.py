@@ -1,0 +1,1 @@
+"""Reading passages as statements, and deciding which later ones change which earlier ones."""
