@@ -15,19 +15,20 @@ from benchmarks.replay import check, config_in
 from benchmarks.reporting import say
 from harkback import MemoryService, __version__
 from harkback.intake.splitting import split
+from harkback.recall.encoder import load_encoder
 
 STORE_FILE = "memory.db"
 SECONDS_PER_MEMORY = 300  # so that 100,000 span about a year
+EMBEDDED = 10_000
 
 
 def conversations(data: Path) -> Iterator[Conversation]:
-    """One from each set in turn, so that a small store is mixed too. The fitting part comes first."""
-    for part in ("fit", "held_out"):
-        by_set = [
-            datasets.files(data, name, part, datasets.standard_limit(name, part)) for name in datasets.NAMES
-        ]
-        for paths in zip_longest(*by_set):
-            yield from (datasets.read(path) for path in paths if path)
+    """One from each set in turn, so that a small store is mixed too. The dearest to embed come last."""
+    for names in (datasets.NAMES[:3], datasets.NAMES[3:]):
+        for part in ("held_out", "fit"):
+            by_set = [datasets.files(data, name, part, datasets.standard_limit(name, part)) for name in names]
+            for paths in zip_longest(*by_set):
+                yield from (datasets.read(path) for path in paths if path)
 
 
 def questions(data: Path, size: int) -> list[str]:
@@ -100,23 +101,38 @@ def fill(service: MemoryService, size: int, said: Iterable[Turn]) -> dict[str, l
     raise ValueError(f"the data holds only {len(held):,} of the {size:,} passages that are needed")
 
 
-def copy_store(data: Path, size: int, home: Path, *, rebuild: bool = False) -> None:
-    """Put a store of `size` memories in `home`. It is built once; its index is always this code's own."""
+def copy_store(data: Path, size: int, home: Path, *, rebuild: bool = False, embedded: int = EMBEDDED) -> None:
+    """Put a store of `size` memories in `home`. It is built once; its index is always this code's own.
+
+    Only the oldest `embedded` get their own vectors. The rest get stand-ins, which are good for timing alone.
+    """
     built = cache_folder("stores") / f"{__version__}-{size}.db"
     if rebuild or not built.exists():
         _build(data, size, built)
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     shutil.copyfile(built, home / STORE_FILE)
     with MemoryService(config_in(home)) as service:
+        _add_vectors(service, embedded)
         service.search("build the index")
         check(service)
 
 
+def _add_vectors(service: MemoryService, embedded: int) -> None:
+    if not (encoder := load_encoder(service.config.model, download=True)):
+        raise RuntimeError("the model is missing")
+    ledger, cache = service._engine.ledger, vector_cache.cache_of(encoder)
+    live = (entry.live for page in ledger.pages() for entry in page if entry.live)
+    memories = sorted(live, key=lambda memory: (memory.created_at, memory.part))
+    vectors = {memory.key: cache.encode(memory.content) for memory in memories[:embedded]}
+    for memory in memories[embedded:]:
+        vectors[memory.key] = random.Random(memory.key).randbytes(encoder.dimensions)
+    ledger.store.put_vectors(ledger.agent_id, encoder.name, vectors)
+
+
 def _build(data: Path, size: int, target: Path) -> None:
     say(f"Building a store of {size:,} memories, for this run and later ones")
-    vector_cache.install()
     with scratch_folder(in_memory=True) as home:
-        with MemoryService(config_in(home, retrieval_mode="hybrid")) as service:
+        with MemoryService(config_in(home, retrieval_mode="lexical")) as service:
             fill(service, size, turns(data))
         # Closing the last connection has folded the write-ahead log into the file.
         Path(shutil.copyfile(Path(home, STORE_FILE), target.with_suffix(".part"))).replace(target)

@@ -38,7 +38,7 @@ Exchange = tuple[str, str]
 
 
 def fill(url: str, home: Path, data: Path, size: int) -> None:
-    """Real passages. Their vectors are random bytes of the real length, which cost the same to hold and send."""
+    """Real passages. Their vectors are random bytes, which cost the same to hold and send."""
     config, held = config_in(home, url=url), set[str]()
     if not (encoder := load_encoder(config.model, download=True)):
         raise RuntimeError("the model is missing")

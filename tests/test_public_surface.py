@@ -1,4 +1,4 @@
-"""Programs rely on these. A line may be added to public_surface.txt, or gain an optional argument at its end."""
+"""Programs rely on these. public_surface.txt may gain a line, or an optional argument at a line's end."""
 
 import dataclasses
 import inspect

@@ -61,7 +61,7 @@ def digest_new(engine: Engine, changed: Sequence[str]) -> None:
 
 
 def _keys_of(turn: Turn) -> list[list[str]]:
-    """Each passage's key. For the assistant's, also that of the same words from the user: its burials count."""
+    """Each passage's key. For the assistant's, also that of the user's same words, whose burials count."""
     roles: tuple[Role, ...] = ("assistant", "user") if turn.role == "assistant" else ("user",)
     return [[key_by_fingerprint(role, each) for role in roles] for each in map(fingerprint, turn.passages)]
 

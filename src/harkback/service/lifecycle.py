@@ -99,7 +99,7 @@ class MemoryLifecycle(Thresholds):
         """Whether enough evidence speaks against it, whatever its tier and idle time."""
 
         def work() -> bool:
-            memory = (entry := self._entry(record)) and entry.live
+            memory = entry.live if (entry := self._entry(record)) else None
             switch = self._engine.config.confidence_decay
             return memory is not None and is_discredited(memory, self, confidence_decay=switch)
 
