@@ -34,11 +34,11 @@ def cluster(tmp_path_factory):
 def guarded(tmp_path_factory):
     """TLS, and the user that the team guide sets up."""
     (acl,) = (
-        line for line in TEAM_GUIDE.read_text("utf-8").splitlines() if line.startswith("ACL SETUSER ana")
+        line for line in TEAM_GUIDE.read_text("utf-8").splitlines() if line.startswith("ACL SETUSER member")
     )
     with TlsServer(tmp_path_factory.mktemp("guarded"), requirepass="for-the-admin") as server:
         server.call(*acl.split())
-        server.url = server.url.replace("://", "://ana:PASSWORD@")
+        server.url = server.url.replace("://", "://member:PASSWORD@")
         yield server
 
 

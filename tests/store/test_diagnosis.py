@@ -26,7 +26,7 @@ def with_password(url):
     return url.replace("://", "://:hunter2@")
 
 
-@pytest.mark.parametrize("credentials", ["", ":hunter2@", "ana:hunter2@", "nobody:hunter2@"])
+@pytest.mark.parametrize("credentials", ["", ":hunter2@", "member:hunter2@", "nobody:hunter2@"])
 def test_wrong_credentials(guarded, diagnose, credentials):
     assert "refused the user name or password" in diagnose(
         f"redis://{credentials}{HOST}:{guarded.port}?{PATIENT}"
