@@ -12,7 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.fit_examples import SETS, Example, Examples
+from benchmarks.fit_examples import Example, examples_of
+from benchmarks.fit_stores import SETS
+from benchmarks.fit_trials import Trials
 from harkback.recall import tuning, weights
 from harkback.recall.gate import squashed
 from harkback.recall.table import Array
@@ -42,7 +44,7 @@ def fit_ranking(examples: Sequence[Example]) -> dict[str, float]:
     for at, example in enumerate(examples):
         count = len(example.wanted)
         values[at, :count] = np.stack(list(example.features.values()), axis=1)
-        wanted[at, :count], present[at, :count] = example.wanted / example.evidence, True
+        wanted[at, :count], present[at, :count] = example.wanted, True
     wanted *= _shares(examples, RANK_SHARES, 0.7)[:, None]
     mass = wanted.sum(axis=1, keepdims=True)
     spread = np.maximum(values[present].std(axis=0), 0.12)
@@ -65,10 +67,10 @@ def fit_ranking(examples: Sequence[Example]) -> dict[str, float]:
 def fit_gate(examples: Sequence[Example], ranking: dict[str, float]) -> dict[str, float]:
     """Logistic regression: is there something to find, judging by the most convincing of the best few?"""
     examples = [
-        each for each in examples if not each.evidence or each.wanted[_order(each, ranking)[:TOP]].any()
+        each for each in examples if not each.related or each.wanted[_order(each, ranking)[:TOP]].any()
     ]
     values = np.array([_best_measures(example, ranking) for example in examples], float)
-    related = np.array([example.evidence > 0 for example in examples])
+    related = np.array([example.related for example in examples])
     shares = _shares(examples, GATE_SHARES, 0.5)
     shares /= 2 * np.where(related, shares[related].sum(), shares[~related].sum())
     spread = values[:, 0].std(axis=0)
@@ -93,9 +95,9 @@ def report(examples: Sequence[Example], ranking: dict[str, float], gate: dict[st
         passes = np.array(
             [squashed((_best_measures(each, ranking) @ w).max()) >= tuning.GATE for each in members]
         )
-        if members[0].evidence:
+        if members[0].related:
             found = np.array(
-                [each.wanted[_order(each, ranking)[:TOP]].sum() / each.evidence for each in members]
+                [each.wanted[_order(each, ranking)[:TOP]].sum() for each in members]
             )
             print(
                 f"  {group:34} {len(members):5} found {found.mean():.3f}, with the gate {(found * passes).mean():.3f}"
@@ -150,7 +152,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder of labelled conversations")
     parser.add_argument("--write", action="store_true", help="replace the package's weights.json")
     arguments = parser.parse_args()
-    text = json.dumps(fit(list(Examples(arguments.data))), indent=2) + "\n"
+    text = json.dumps(fit(list(examples_of(Trials(arguments.data)))), indent=2) + "\n"
     if arguments.write:
         weights.PATH.write_text(text)
     else:
