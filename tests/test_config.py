@@ -94,3 +94,8 @@ def test_the_default_home_is_in_the_users_data_folder(tmp_path):
 def test_a_copy_with_one_change():
     config = dataclasses.replace(MemoryConfig(agent_id="a", max_items=2), max_tokens=100)
     assert (config.agent_id, config.max_items, config.max_tokens) == ("a", 2, 100)
+
+
+def test_an_accent_typed_either_way_names_one_project_and_one_author():
+    config = MemoryConfig(agent_id="cafe\u0301", author="cafe\u0301")
+    assert config.agent_id == config.author == "caf\u00e9"

@@ -11,7 +11,7 @@ from harkback import project
 from harkback.errors import ConfigError
 from harkback.home import home_folder
 from harkback.records.memory import digest
-from harkback.settings import Settings, one_of, read_file, seconds, switch, text, whole_number
+from harkback.settings import Settings, identifier, one_of, read_file, seconds, switch, text, whole_number
 from harkback.urls import SQLITE_PREFIX, check_url, hide_password, sqlite_path
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -125,7 +125,7 @@ class MemoryConfig:
         model = settings.get("model", text, DEFAULT_MODEL)
         if (folder := directory / Path(model).expanduser()).is_dir():
             model = str(folder)
-        agent_id, former_id = settings.get("agent_id", text, ""), None
+        agent_id, former_id = settings.get("agent_id", identifier, ""), None
         if not agent_id:
             found = project.identify(directory, environ)
             agent_id, former_id = found.id, found.former_id
@@ -135,7 +135,7 @@ class MemoryConfig:
             url=url,
             url_source=settings.find("url")[0],
             agent_id=agent_id,
-            author=settings.get("author", text, "") or project.author(directory, environ),
+            author=settings.get("author", identifier, "") or project.author(directory, environ),
             model=model,
             log_path=_log_path(settings, home, directory),
             home=home,

@@ -3,6 +3,7 @@
 import math
 import os
 import tomllib
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,6 +59,11 @@ def text(value: object) -> str:
     if not isinstance(value, str | os.PathLike):
         raise ValueError("expected text")
     return str(value).strip().encode(errors="replace").decode()
+
+
+def identifier(value: object) -> str:
+    """Two ways to type an accent must not make two projects, or two authors."""
+    return unicodedata.normalize("NFC", text(value))
 
 
 def switch(value: object) -> bool:
