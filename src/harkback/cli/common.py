@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -13,6 +12,7 @@ from rich.console import Console
 
 from harkback.config import MemoryConfig
 from harkback.errors import HarkbackError
+from harkback.service.calendar_days import local_day
 
 if TYPE_CHECKING:
     from harkback.service.memory_service import StrictService
@@ -48,7 +48,7 @@ def plain(text: str) -> str:
 
 
 def day(timestamp: float) -> str:
-    return datetime.fromtimestamp(timestamp, UTC).date().isoformat()
+    return local_day(timestamp).isoformat()
 
 
 def unknown_key(key: str) -> HarkbackError:

@@ -106,7 +106,7 @@ def _refusal(result: Result, labeled: int) -> Finding:
     return Finding(
         "Refusal threshold",
         "Would more silence be better?",
-        "What a stricter gate would have withheld. It pays where it saves much and loses few that were acted on.",
+        "What a stricter gate would have withheld. It pays where much is saved and little is lost.",
         {},
         Chart("lines", "Gate", [f"{step['gate']:.2f}" for step in steps[first:]], series, "%"),
         min(labeled, result["injected"]),

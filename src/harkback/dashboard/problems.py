@@ -22,7 +22,7 @@ def as_problem(error: Exception) -> PageError:
             return error
         case StoreError():
             return PageError(503, "The store cannot be reached", f"{sentence(str(error))} {error.fix}")
-        case HarkbackError():
+        case HarkbackError(__cause__=None | OSError()):  # with any other cause, the fault is ours
             return PageError(400, "That did not work", f"{sentence(str(error))} {error.fix}")
         case HTTPException(status_code=404):
             return PageError(404, "No such page", "Nothing is at this address.")

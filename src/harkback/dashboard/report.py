@@ -20,6 +20,7 @@ def write_report(service: MemoryService, path: Path, since: Since = None) -> Non
     """It holds counts only: no memory, no prompt and no key."""
     results = TelemetryAnalyzer(service)._everything(since)
     style, script = _joined(STYLES), _joined(SCRIPTS)
+    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
     page = render(
         "report.html",
         {
@@ -29,7 +30,7 @@ def write_report(service: MemoryService, path: Path, since: Since = None) -> Non
             "findings": findings(results),
             "style": Markup(style),
             "script": Markup(script),
-            "policy": f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; img-src data:",
+            "policy": policy,
         },
     )
     try:

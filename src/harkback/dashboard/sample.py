@@ -1,4 +1,4 @@
-"""A lived-in store for the demo: weeks of scripted conversation, run through the real loop on a fake clock."""
+"""A lived-in store for the demo: weeks of scripted conversation, run through the real loop."""
 
 import random
 import tomllib
@@ -15,12 +15,19 @@ from harkback.service.lifecycle import MemoryLifecycle
 from harkback.service.memory_service import StrictService
 
 PROJECT, OTHER_PROJECT = "example.com/acme/shop", "example.com/acme/infra"
-DAYS = 28
-BUSY_DAYS = 7  # telemetry keeps no more
-CHANGES_FROM = 12  # days ago
-FACT_SHARE, ASIDE_SHARE = 0.45, 0.25  # of the prompts; the rest are chores
-REVIEWED_SHARE = 0.4  # of the questions get a reported outcome
+WEEKS = 4
+TURNS_IN_A_SESSION = 4
+REVIEWED_SHARE = 0.7  # of the questions get a reported outcome
 TIMES_WRONG = 5
+
+Script = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class _Exchange:
+    prompt: str
+    reply: str
+    about: Script | None = None  # the fact that the prompt bears on
 
 
 @dataclass(slots=True)
@@ -32,75 +39,85 @@ class _Clock:
 
 
 def fill(config: MemoryConfig, now: float) -> None:
-    script = tomllib.loads(files(__package__).joinpath("sample.toml").read_text("utf-8"))
-    clock = _Clock(now - DAYS * DAY)
+    script = tomllib.loads(files("harkback.dashboard").joinpath("sample.toml").read_text("utf-8"))
+    dice, clock = random.Random(1), _Clock(now - WEEKS * 7 * DAY)
     with StrictService(config.for_agent(OTHER_PROJECT), clock=clock) as other:
         for note in script["notes"]["other_project"]:
             other.remember(note)
-    with HookService(config, clock=clock) as hook, StrictService(config, clock=clock) as service:
-        story = _Story(script, clock, hook, service)
-        for days_ago in reversed(range(DAYS)):
-            clock.now = now - (days_ago + 0.25) * DAY
-            story.live_a_day(days_ago)
+    with HookService(config, clock=clock) as hook, StrictService(config, clock=clock) as user:
+        story = _Story(script["notes"], dice, clock, hook, user)
+        for days_ago, exchanges in zip(reversed(range(WEEKS * 7)), _days(script, dice), strict=True):
+            clock.now = now - (days_ago + 0.125) * DAY
+            story.live_a_day(days_ago, exchanges)
 
 
+def _days(script: Script, dice: random.Random) -> list[list[_Exchange]]:
+    """Facts are told in the first week and change in the third. Telemetry keeps only the last."""
+    facts = script["facts"]
+
+    def told(texts: list[str]) -> list[_Exchange]:
+        return [_Exchange(text, "Noted.") for text in texts]
+
+    def asked(when: str) -> list[_Exchange]:
+        return [_Exchange(prompt, reply, fact) for fact in facts for prompt, reply in fact.get(when, ())]
+
+    chores, asides = (
+        [_Exchange(prompt, reply) for prompt, reply in script["work"][kind]] for kind in ("chores", "asides")
+    )
+    weeks = [
+        told([fact["said"] for fact in facts] + script["notes"]["rules"]),
+        asked("asked_early") + chores[::4],
+        told([fact["changed"] for fact in facts if "changed" in fact]) + chores[1::4],
+        asked("asked") + chores[2::4] + chores[3::4] + asides,
+    ]
+    days: list[list[_Exchange]] = [[] for _ in range(WEEKS * 7)]
+    for number, week in enumerate(weeks):
+        for exchange in dice.sample(week, len(week)):
+            days[number * 7 + dice.randrange(7)].append(exchange)
+    return days
+
+
+@dataclass(frozen=True, slots=True)
 class _Story:
-    def __init__(self, script: dict[str, Any], clock: _Clock, hook: HookService, user: StrictService) -> None:
-        self._facts, self._notes, self._chores = script["facts"], script["notes"], script["chores"]
-        self._clock, self._hook, self._user = clock, hook, user
-        self._random = random.Random(1)
-        self._untold = [*(fact["said"] for fact in self._facts), *self._notes["rules"]]
-        self._changes = [fact["changed"] for fact in self._facts if "changed" in fact]
-        self._session = ""
+    notes: Script
+    dice: random.Random
+    clock: _Clock
+    hook: HookService
+    user: StrictService
 
-    def live_a_day(self, days_ago: int) -> None:
-        busy = days_ago < BUSY_DAYS
+    def live_a_day(self, days_ago: int, exchanges: list[_Exchange]) -> None:
         if days_ago > 1:  # which leaves the next tick something to do
-            self._hook.tick_if_due()
-        for _ in range(self._random.randint(3, 5) if busy else 1):
-            self._session = self._random.randbytes(8).hex()
-            news = self._untold or (self._changes if days_ago < CHANGES_FROM else [])
-            for _ in range(self._random.randint(3, 5) if busy else 2):
-                self._any_turn() if busy else self._chore()
-                if news:
-                    self._turn(news.pop(0), "Noted.")
+            self.hook.tick_if_due()
+        for number, exchange in enumerate(exchanges):
+            self._turn(exchange, f"{days_ago}-{number // TURNS_IN_A_SESSION}", str(number))
+            if exchange.about and self.dice.random() < REVIEWED_SHARE:
+                self._review(exchange.about)
         self._tidy(days_ago)
 
-    def _any_turn(self) -> None:
-        dice = self._random.random()
-        if dice < FACT_SHARE:
-            self._question(self._random.choice(self._facts))
-        elif dice < FACT_SHARE + ASIDE_SHARE:
-            self._turn(*self._random.choice(self._chores["asides"]))
-        else:
-            self._chore()
+    def _turn(self, exchange: _Exchange, session_id: str, turn_id: str) -> None:
+        for kind, text in ((Prompt, exchange.prompt), (Reply, exchange.reply)):
+            event = kind(session_id=session_id, turn_id=turn_id, text=text)
+            self.hook.answer(self.hook.receive(event, turn_id))
+            self.hook.store_waiting()
+            self.clock.now += self.dice.uniform(60, 300)
 
-    def _chore(self) -> None:
-        subject = self._random.choice(self._chores["subjects"])
-        self._turn(*(text.format(subject) for text in self._random.choice(self._chores["turns"])))
-
-    def _question(self, fact: dict[str, Any]) -> None:
-        self._turn(*self._random.choice(fact["asked"]))
-        if self._random.random() < REVIEWED_SHARE:
-            answer = key_of("user", fact.get("changed", fact["said"]))
-            echoes = {key_of("assistant", reply) for _, reply in fact["asked"]}
-            for event in recent_events(self._user, 1):
-                for key in event.injected_keys:
-                    outcome = "acted" if key == answer else "used" if key in echoes else "dismissed"
-                    report_outcome(self._user, event.event_id, key, outcome)
-
-    def _turn(self, prompt: str, reply: str) -> None:
-        turn_id = self._random.randbytes(8).hex()
-        for kind, text in ((Prompt, prompt), (Reply, reply)):
-            event = kind(session_id=self._session, turn_id=turn_id, text=text)
-            self._hook.answer(self._hook.receive(event, turn_id))
-            self._hook.store_waiting()
-            self._clock.now += self._random.uniform(60, 480)
+    def _review(self, fact: Script) -> None:
+        """As a person would who knows which memory held the answer."""
+        answer = key_of("user", fact.get("changed", fact["said"]))
+        earlier = {
+            key_of(role, text)
+            for prompt, reply in [*fact.get("asked_early", ()), *fact["asked"]]
+            for role, text in (("user", prompt), ("assistant", reply))
+        }
+        for event in recent_events(self.user, 1):
+            for key in event.injected_keys:
+                outcome = "acted" if key == answer else "used" if key in earlier else "dismissed"
+                report_outcome(self.user, event.event_id, key, outcome)
 
     def _tidy(self, days_ago: int) -> None:
         """What a person does now and then, by command or in the dashboard."""
-        notes, user = self._notes, self._user
-        if days_ago in (20, 9, 2) and notes["mistaken"]:
+        notes, user = self.notes, self.user
+        if days_ago in (20, 9, 2):
             for key in user.remember(notes["mistaken"].pop(0)) * TIMES_WRONG:
                 user.correct(key)
         if days_ago in (6, 3):

@@ -58,7 +58,8 @@ class Workspace:
                 raise PageError(404, "No such project", f"This store has no project called “{agent_id}”.")
             if len(self._others) == MOST_OPEN:
                 self._others.pop(next(iter(self._others))).service.close()
-        self._others[agent_id] = self._others.pop(agent_id, None) or self._open(agent_id)
+            self._others[agent_id] = self._open(agent_id)
+        self._others[agent_id] = self._others.pop(agent_id)
         return self._others[agent_id]
 
     def catch_up(self, browser: Browser) -> None:

@@ -35,6 +35,8 @@ class AssemblyEvent:
     agent_id: str
     ts: float
     expires_at: float
+    session_id: str | None = None
+    turn_id: str | None = None
     model_name: str = "Memory"
     retrieval_mode: str = ""
     capture: Capture = "ids"

@@ -17,7 +17,6 @@ from harkback.store.follower import Follower
 T = TypeVar("T")
 
 RANKED = 20  # results that recall puts in order; the other matches follow, newest first
-AROUND = 4  # passages on either side of a memory
 STEP_SECONDS = 0.02
 
 
@@ -76,17 +75,8 @@ class Browser:
 
         return self._read(Found(), work)
 
-    def conversation(self, memory: Memory, around: int = AROUND) -> list[Memory]:
-        """The memory, among what was said just before and after it was first said."""
-
-        def work() -> list[Memory]:
-            keys = self._mirrors.conversation(memory.session_id) if memory.session_id else []
-            if memory.key not in keys:
-                return [memory]
-            at = keys.index(memory.key)
-            return self._memories(keys[max(at - around, 0) : at + around + 1])
-
-        return self._read([], work)
+    def conversation(self, memory: Memory) -> list[Memory]:
+        return self._read([], lambda: self._memories(self._mirrors.around(memory)))
 
     def forgotten(self, start: int, count: int) -> list[Entry]:
         """The last buried first."""

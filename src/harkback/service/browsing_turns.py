@@ -15,14 +15,13 @@ from harkback.service.recorder import report_outcomes
 from harkback.telemetry import analyses
 from harkback.telemetry.labels import final_outcomes, label
 
-# An event names no prompt, but a hook stores the prompt this many seconds before or after it.
-PROMPT_BEFORE, PROMPT_AFTER = 3.0, 1.0
+CAPTURE_LEAD = 3_600  # the most seconds by which a prompt is taken to be stored before it is answered
 
 
 @dataclass(frozen=True, slots=True)
 class Review:
     event: AssemblyEvent
-    prompt: Memory | None  # what the user said at that moment, if only one thing was
+    prompt: Memory | None  # its first passage, if that is a live memory
     entries: dict[str, Entry]  # of the injected keys, as they are now
     outcomes: dict[str, Outcome]  # the one that counts for each key
 
@@ -49,23 +48,18 @@ def analyse(events: Sequence[AssemblyEvent]) -> analyses.Result:
 def review(browser: Browser, events: Sequence[AssemblyEvent]) -> list[Review]:
     if not events:
         return []
-    times = [event.ts for event in events]
-    said = browser.catalog().prompts_between(min(times) - PROMPT_BEFORE, max(times) + PROMPT_AFTER)
-    prompts = {}
-    for event in events:
-        near = {key for at, key in said if -PROMPT_BEFORE <= at - event.ts <= PROMPT_AFTER}
-        if len(near) == 1:
-            prompts[event.event_id] = near.pop()
-    keys = {*prompts.values(), *(key for event in events for key in event.injected_keys)}
-    entries = {key: Entry(key) for key in keys} | look_up(browser.service, keys)
+    said = browser.catalog().prompts_since(min(event.ts for event in events) - CAPTURE_LEAD)
+    prompts = [said.get((event.session_id, event.turn_id)) for event in events]
+    keys = {*filter(None, prompts), *(key for event in events for key in event.injected_keys)}
+    entries = _entries(browser.service, keys)
     return [
         Review(
             event,
-            entries[prompts[event.event_id]].live if event.event_id in prompts else None,
+            entries[prompt].live if prompt else None,
             {key: entries[key] for key in event.injected_keys},
             final_outcomes(event),
         )
-        for event in events
+        for event, prompt in zip(events, prompts, strict=True)
     ]
 
 
@@ -73,9 +67,7 @@ def try_prompt(service: MemoryService, prompt: str) -> Trial:
     """What the first prompt of a session would get. It leaves no event and changes no memory."""
     result = service.assembler.assemble(prompt)
     keys = {item["key"] for part in ("injected", "candidates") for item in result.metadata.get(part, ())}
-    return Trial(
-        result.formatted, result.metadata, {key: Entry(key) for key in keys} | look_up(service, keys)
-    )
+    return Trial(result.formatted, result.metadata, _entries(service, keys))
 
 
 def report_outcome(service: MemoryService, event_id: str, key: str, outcome: str) -> None:
@@ -85,3 +77,8 @@ def report_outcome(service: MemoryService, event_id: str, key: str, outcome: str
         raise HarkbackError("that turn has expired or never existed", fix="Turns are kept for a week.")
     if key not in event.injected_keys:
         raise HarkbackError("that turn was not given this memory")
+
+
+def _entries(service: MemoryService, keys: set[str]) -> dict[str, Entry]:
+    """A key that was purged gets an empty one."""
+    return {key: Entry(key) for key in keys} | look_up(service, keys)

@@ -14,8 +14,9 @@ from harkback.records.memory import Memory
 from harkback.service.calendar_days import local_day
 
 INSERTED_IN_PLACE = 100  # more changes at once than these are quicker to sort afterwards
+AROUND = 4  # passages on either side of a memory
 
-Place = tuple[str, float, int]  # session, time, position
+Place = tuple[str, str | None, float, int]  # session, turn, time, position
 
 
 class Card(msgspec.Struct, frozen=True, order=True, gc=False):
@@ -30,6 +31,7 @@ class Card(msgspec.Struct, frozen=True, order=True, gc=False):
     role: str
     tier: str
     author: str
+    tags: tuple[str, ...]
     pinned: bool
     rule: bool
     superseded: bool
@@ -48,11 +50,14 @@ class Card(msgspec.Struct, frozen=True, order=True, gc=False):
             sys.intern(memory.role),
             sys.intern(memory.tier),
             sys.intern(memory.author),
+            memory.tags,
             memory.pinned,
             bool(memory.rules) and not memory.superseded_by,
             bool(memory.superseded_by),
             tuple(
-                (sys.intern(it.session_id), it.at, it.position) for it in memory.occurrences if it.session_id
+                (sys.intern(it.session_id), it.turn_id, it.at, it.position)
+                for it in memory.occurrences
+                if it.session_id
             ),
             folded(" ".join((memory.content, memory.key, *memory.tags))),
         )
@@ -99,26 +104,30 @@ class Catalog:
             tiers[tier] += count
         return +tiers
 
-    def conversation(self, session_id: str) -> list[str]:
-        """The keys of what was said in it, in order."""
+    def around(self, memory: Memory) -> list[str]:
+        """Its key, among those of what was said just before and after it was first said."""
         said = [
             (at, position, -card.minus_part, card.key)
             for card in self.cards.values()
-            for session, at, position in card.places
-            if session == session_id
+            for session, _, at, position in card.places
+            if session == memory.session_id
         ]
-        return list(dict.fromkeys(key for *_, key in sorted(said)))
+        keys = list(dict.fromkeys(key for *_, key in sorted(said)))
+        if memory.key not in keys:
+            return [memory.key]
+        index = keys.index(memory.key)
+        return keys[max(index - AROUND, 0) : index + AROUND + 1]
 
-    def prompts_between(self, start: float, end: float) -> list[tuple[float, str]]:
-        """The time and first passage of each turn of the user's."""
+    def prompts_since(self, start: float) -> dict[tuple[str | None, str | None], str]:
+        """By session and turn, the key of the first passage of what the user said."""
         first = bisect_left(self.ordered, start, key=lambda card: card.said_at)
-        return [
-            (at, card.key)
+        return {
+            (session, turn): card.key
             for card in self.ordered[first:]
             if card.role == "user" and not card.minus_part
-            for _, at, _ in card.places
-            if start <= at <= end
-        ]
+            for session, turn, _, _ in card.places
+            if turn
+        }
 
     def _add(self, card: Card) -> None:
         self.cards[card.key] = card

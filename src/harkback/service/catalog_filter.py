@@ -10,12 +10,13 @@ MOST_WORDS = 8  # each takes a pass over the cards that are left
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Filter:
-    """A field that is left empty lets everything through. The days are those on which a text was last said."""
+    """An empty field lets everything through. The days are those on which a text was last said."""
 
     query: str = ""
     role: str = ""
     tier: str = ""
     author: str = ""
+    tag: str = ""
     since: date | None = None
     until: date | None = None
     rule: bool = False
@@ -37,6 +38,8 @@ class Filter:
         if self.since or self.until:
             since, until = self.since or date.min, self.until or date.max
             cards = [card for card in cards if since <= card.last_day <= until]
+        if self.tag:
+            cards = [card for card in cards if self.tag in card.tags]
         if self.tier:
             cards = [card for card in cards if card.tier == self.tier]
         if self.role:

@@ -34,7 +34,11 @@ class Outlook:
         for key in (*gone, *(memory.key for memory in live)):
             self._suspects.pop(key, None)
         policy = self._lifecycle._policy()
-        keys = [it.key for it in live if it.cycle or policy.suspects(Vitals.of(it, None), self.horizon)]
+        keys = [
+            memory.key
+            for memory in live
+            if memory.cycle or policy.suspects(Vitals.of(memory, None), self.horizon, may_forget=True)
+        ]
         self._suspects |= self._ledger.read(keys)  # only the entry tells of a recent restore
 
     def preview(self) -> Preview:

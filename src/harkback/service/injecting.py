@@ -36,7 +36,7 @@ def inject(
             if suppress and any(memory.key in session.given for memory in result.records):
                 # Another prompt of this session got there first.
                 result, _ = assembler._compose(query, session_id=session_id)
-        event_id = recorder._record(batch, result, query) if recorder else None
+        event_id = recorder._record(batch, result, query, session_id, turn_id) if recorder else None
         if session:
             keys = tuple(memory.key for memory in result.records)
             turn = PendingTurn(turn_id, batch.now, keys, event_id, asked, prompt_terms(query, result.records))

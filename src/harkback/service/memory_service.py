@@ -12,8 +12,9 @@ from harkback.intake.screening import screen
 from harkback.learning.outcomes import check_outcome
 from harkback.records.memory import Cycle, Memory, Role
 from harkback.records.turns import Turn
-from harkback.service import editing, injecting, observation, pending, truth
+from harkback.service import editing, injecting, listing, observation, pending, truth
 from harkback.service.assembler import ContextAssembler
+from harkback.service.catalog_filter import Filter
 from harkback.service.engine import Engine, Extractor
 from harkback.service.preparing import check_details, heed_mute, prepare
 from harkback.service.recorder import TelemetryRecorder
@@ -145,6 +146,14 @@ class MemoryService:
     def get(self, key: str) -> Memory | None:
         """A live memory."""
         return self._engine.guarded("get", None, lambda: self._engine.ledger.memories([key]).get(key))
+
+    def memories(self, limit: int | None = None) -> list[Memory]:
+        """The live memories, the last said first. It reads the whole project."""
+        return listing.newest(self._engine, Filter(), limit)
+
+    def conversation(self, key: str) -> list[Memory]:
+        """A live memory, among the few passages said just before and after it."""
+        return listing.conversation(self._engine, key)
 
     def rules(self) -> list[Memory]:
         """The memories that hold a standing instruction in force (see `Memory.rules`), newest first."""

@@ -74,7 +74,9 @@ class TelemetryRecorder:
             self._overhead.add(_ms_since(started))
         return result
 
-    def _record(self, batch: Batch, result: AssemblyResult, query: Cues) -> str | None:
+    def _record(
+        self, batch: Batch, result: AssemblyResult, query: Cues, session_id: str | None, turn_id: str | None
+    ) -> str | None:
         """Put the event in a write that is being made anyway. A failure here must not cost the block."""
         started = time.perf_counter()
         engine = self.assembler._engine
@@ -83,6 +85,7 @@ class TelemetryRecorder:
             if not self._is_sampled():
                 return None
             event_id = self._add_event(batch, engine.ledger.agent_id, result, query)
+            batch.events[-1] = replace(batch.events[-1], session_id=session_id, turn_id=turn_id)
             self._overhead.add(_ms_since(started))
             return event_id
 

@@ -10,7 +10,6 @@ import typer
 
 from harkback.cli.commands.ui import NoOpen, Port, announce
 from harkback.config import MemoryConfig
-from harkback.errors import HarkbackError
 
 if TYPE_CHECKING:
     from harkback.dashboard.workspace import Workspace
@@ -26,7 +25,7 @@ def demo(
 ) -> None:
     """Run the whole loop on a temporary store, explained as it goes."""
     if (no_open or port) and not ui:
-        raise HarkbackError("--no-open and --port are for the dashboard", fix="Add --ui.")
+        raise typer.BadParameter("--no-open and --port need --ui")
     with tempfile.TemporaryDirectory(prefix="harkback-demo-") as folder:
         if ui:
             from harkback.dashboard.server import serve

@@ -20,23 +20,33 @@ PANEL = "Forgetting"
 LISTED = 20  # memories named by a tick
 
 Key = Annotated[str, typer.Argument(help="A memory's key.", show_default=False)]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before destroying.")]
 
 
 @app.command(rich_help_panel=PANEL)
 def correct(
     key: Key,
     outcome: Annotated[str, typer.Option(help=f"One of: {', '.join(EFFECTS)}.")] = "contradicted",
+    turn: Annotated[
+        str | None, typer.Option(metavar="ID", help="The turn in which it fared so, as `turns` shows it.")
+    ] = None,
     agent_id: AgentId = None,
     as_json: AsJson = False,
 ) -> None:
     """Say that a memory is wrong, or give it another outcome."""
+    from harkback.service.browsing_turns import report_outcome
+
     try:
         outcome = check_outcome(outcome.lower())
     except ValueError as error:
         raise HarkbackError(str(error)) from error
     with open_service(agent_id) as service:
         before = _known(service, [key])[0].live
-        if not (before and service.correct(key, outcome) and (after := service.get(key))):
+        if before and turn is not None:
+            report_outcome(service, turn, key, outcome)
+        elif before:
+            service.correct(key, outcome)
+        if not (before and (after := service.get(key))):
             raise HarkbackError(
                 f"{key} is forgotten", fix="`harkback tombstones` lists what can be restored."
             )
@@ -52,7 +62,7 @@ def forget(
         list[str], typer.Argument(metavar="KEY...", help="The memories' keys.", show_default=False)
     ],
     hard: Annotated[bool, typer.Option("--hard", help="Destroy the text for good.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask before destroying.")] = False,
+    yes: Yes = False,
     agent_id: AgentId = None,
     as_json: AsJson = False,
 ) -> None:
@@ -106,6 +116,35 @@ def tombstones(
         say(f"{tombstone.key}  {day(tombstone.tombstoned_at)}  {tombstone.reason:<9}  {excerpt(content)}")
     if not buried:
         say("No tombstones.")
+
+
+@app.command(rich_help_panel=PANEL)
+def purge(
+    keys: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[KEY]...", help="As `tombstones` shows them.", show_default=False),
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every forgotten memory.")] = False,
+    yes: Yes = False,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """Destroy forgotten memories, so that they cannot be restored."""
+    if bool(keys) == everything:
+        raise typer.BadParameter("give either keys or --all")
+    with open_service(agent_id) as service:
+        entries = _known(service, keys or [])
+        for entry in entries:
+            if not entry.tombstone:
+                raise HarkbackError(f"{entry.key} has no tombstone", fix="`harkback tombstones` lists them.")
+        if not yes and sys.stdin.isatty():
+            _confirm_destruction(entries)
+        lifecycle = harkback.MemoryLifecycle(service)
+        purged = sum(map(lifecycle.purge_tombstone, keys)) if keys else lifecycle.purge_all_tombstones()
+    if as_json:
+        print_json({"purged": purged})
+    else:
+        say(f"Purged {purged:,}.")
 
 
 @app.command(rich_help_panel=PANEL)

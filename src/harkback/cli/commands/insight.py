@@ -1,7 +1,7 @@
 """Commands that show what recall did, and how well."""
 
 import time
-from datetime import UTC, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,6 +10,7 @@ import harkback
 from harkback.cli.common import AgentId, AsJson, open_service, print_json, say
 from harkback.cli.excerpt import excerpt
 from harkback.records.memory import DAY
+from harkback.service.calendar_days import local_time
 
 if TYPE_CHECKING:
     from harkback.service.explaining import Candidate, Explanation
@@ -26,12 +27,18 @@ def why(
     query: Annotated[
         str | None, typer.Argument(help="Default: the last injection.", show_default=False)
     ] = None,
+    block: Annotated[
+        bool, typer.Option("--block", help="Print the exact block that a new session would get instead.")
+    ] = False,
     agent_id: AgentId = None,
     as_json: AsJson = False,
 ) -> None:
     """Explain a query's ranking, or the last injection, signal by signal."""
     from harkback.service.explaining import explain_last, explain_query
 
+    if block:
+        _show_block(query, agent_id, as_json)
+        return
     with open_service(agent_id) as service:
         explanation = explain_query(service, query) if query and query.strip() else explain_last(service)
     if as_json:
@@ -43,26 +50,78 @@ def why(
 
 
 @app.command(rich_help_panel=PANEL)
+def turns(
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="Only the newest so many.")] = 10,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the latest injections and silences, with their outcomes."""
+    from harkback.service.browsing_turns import recent_events
+    from harkback.service.explaining import look_up
+    from harkback.telemetry.labels import label
+
+    with open_service(agent_id) as service:
+        events = recent_events(service, limit)
+        entries = look_up(service, {key for event in events for key in event.injected_keys})
+    if as_json:
+        print_json(events)
+        return
+    texts = {key: excerpt(entry.memory.content) for key, entry in entries.items() if entry.memory}
+    for event in events:
+        given = f"{event.budget_tokens} tokens" if event.injected else "silence"
+        say(f"{event.event_id}  {_minute(event.ts)}  {given}", "bold")
+        for item in label(event).injections:
+            say(f"  {item.key}  {item.score:.2f}  {item.outcome or 'pending':12}  {texts.get(item.key, '')}")
+    if not events:
+        say("No prompt in the last week.")
+
+
+@app.command(rich_help_panel=PANEL)
 def report(
     days: Annotated[float | None, typer.Option(min=0, help="Only the last so many days.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write it as charts, in one self-contained page.")
+    ] = None,
     agent_id: AgentId = None,
     as_json: AsJson = False,
 ) -> None:
     """Report, as Markdown, how the injected memories fared."""
+    if html and as_json:
+        raise typer.BadParameter("give either --html or --json")
     since = None if days is None else time.time() - days * DAY
     with open_service(agent_id) as service:
         analyzer = harkback.TelemetryAnalyzer(service)
-        if as_json:
+        if html:
+            from harkback.dashboard.report import write_report
+
+            write_report(service, html, since)
+            say(f"Wrote {html}")
+        elif as_json:
             print_json(analyzer._everything(since))
         else:
             say(analyzer.report(since).rstrip())
+
+
+def _minute(timestamp: float) -> str:
+    return f"{local_time(timestamp):%Y-%m-%d %H:%M}"
+
+
+def _show_block(query: str | None, agent_id: str | None, as_json: bool) -> None:
+    if query is None:
+        raise typer.BadParameter("--block needs a query")
+    with open_service(agent_id) as service:
+        block = service.assembler.assemble(query).formatted
+    if as_json:
+        print_json({"block": block})
+    else:
+        say(block or "Nothing would be added to this prompt.")
 
 
 def _show(explanation: "Explanation") -> None:
     injected = [candidate for candidate in explanation.candidates if candidate.injected]
     others = [candidate for candidate in explanation.candidates if not candidate.injected]
     if explanation.event_id:
-        say(f"The last injection, at {datetime.fromtimestamp(explanation.at, UTC):%Y-%m-%d %H:%M} UTC.")
+        say(f"The last injection, at {_minute(explanation.at)}.")
     say(
         f"The best match fits {explanation.gate:.2f}; the gate opens at {explanation.gate_threshold:.2f}. "
         f"Mode: {explanation.retrieval_mode}."

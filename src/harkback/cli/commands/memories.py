@@ -1,6 +1,7 @@
 """Adding to memory, and looking at it."""
 
 import sys
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from harkback.errors import HarkbackError
 from harkback.records.memory import Memory
 
 PANEL = "Memories"
+DAYS = ["%Y-%m-%d"]
 
 app = typer.Typer()
 
@@ -74,53 +76,81 @@ def search(
 
 @app.command("list", rich_help_panel=PANEL)
 def list_memories(
+    words: Annotated[
+        str, typer.Argument(help="Only those that hold all of these, whole or in part.", show_default=False)
+    ] = "",
     limit: Annotated[
         int | None, typer.Option("--limit", "-n", min=0, help="0 for all. Default: 50, or all with --json.")
     ] = None,
     role: Annotated[Role | None, typer.Option(case_sensitive=False, help="Only this speaker.")] = None,
+    tier: Annotated[str, typer.Option(help="Only this tier.")] = "",
+    author: Annotated[str, typer.Option(help="Only from this person's conversations.")] = "",
+    tag: Annotated[str, typer.Option(help="Only those with this tag.")] = "",
+    since: Annotated[datetime | None, typer.Option(formats=DAYS, help="Last said from this day on.")] = None,
+    until: Annotated[datetime | None, typer.Option(formats=DAYS, help="Last said up to this day.")] = None,
+    rule: Annotated[bool, typer.Option("--rule", help="Only those with a rule in force.")] = False,
     pinned: Annotated[bool, typer.Option("--pinned", help="Only pinned memories.")] = False,
-    tag: Annotated[str | None, typer.Option(help="Only those with this tag.")] = None,
+    superseded: Annotated[bool, typer.Option("--superseded", help="Only superseded memories.")] = False,
     agent_id: AgentId = None,
     as_json: AsJson = False,
 ) -> None:
     """List memories, newest first."""
+    from harkback.service.catalog_filter import Filter
     from harkback.service.listing import newest
 
-    def wanted(memory: Memory) -> bool:
-        return role in (None, memory.role) and memory.pinned >= pinned and tag in (None, *memory.tags)
-
+    wanted = Filter(
+        query=words,
+        role=role or "",
+        tier=tier,
+        author=author,
+        tag=tag,
+        since=since.date() if since else None,
+        until=until.date() if until else None,
+        rule=rule,
+        pinned=pinned,
+        superseded=superseded,
+    )
     most = (None if as_json else 50) if limit is None else limit or None
     with open_service(agent_id) as service:
-        memories = newest(service, most, wanted)
+        memories = newest(service._engine, wanted, most)
     if as_json:
         print_json(memories)
         return
     for memory in memories:
-        text = _marks(memory) + excerpt(memory.content, 120)
-        say(f"{memory.key}  {day(memory.said_at)}  {memory.role:9}  {text}")
+        say(_line(memory))
     if not memories:
-        say(f"No memories in {service.config.agent_id}.")
+        say(f"No memories in {service.config.agent_id}." if wanted == Filter() else "Nothing matches.")
     elif len(memories) == most:
         say(f"These are the newest {most}. `--limit 0` lists all.", "dim")
 
 
 @app.command(rich_help_panel=PANEL)
-def show(key: Key, agent_id: AgentId = None, as_json: AsJson = False) -> None:
+def show(
+    key: Key,
+    context: Annotated[bool, typer.Option("--context", help="List the conversation around it.")] = False,
+    agent_id: AgentId = None,
+    as_json: AsJson = False,
+) -> None:
     """Show one memory in full."""
     from harkback.service.lifecycle import MemoryLifecycle
+    from harkback.service.listing import conversation
 
     with open_service(agent_id) as service:
         if (memory := service.get(key)) is None:
             if MemoryLifecycle(service).get_tombstone(key):
                 raise HarkbackError(f"{key} is forgotten", fix=f"`harkback restore {key}` brings it back.")
             raise unknown_key(key)
+        around = conversation(service._engine, key) if context else []
     if as_json:
-        print_json(memory)
-        return
-    say(f"{memory.content.strip()}\n")
-    for name, value in _details(memory).items():
-        if value:
-            say(f"{name:14} {value}", "dim")
+        print_json(around or memory)
+    elif around:
+        for said in around:
+            say(_line(said), "bold" if said.key == key else None)
+    else:
+        say(f"{memory.content.strip()}\n")
+        for name, value in _details(memory).items():
+            if value:
+                say(f"{name:14} {value}", "dim")
 
 
 def _read(text: str) -> str:
@@ -134,9 +164,10 @@ def _print_keys(verb: str, keys: list[str], as_json: bool) -> None:
         say(f"{verb} as {', '.join(keys)}")
 
 
-def _marks(memory: Memory) -> str:
+def _line(memory: Memory) -> str:
     marks = {"pinned": memory.pinned, "rule": memory.rules, "superseded": memory.superseded_by}
-    return "".join(f"[{name}] " for name, applies in marks.items() if applies)
+    text = "".join(f"[{name}] " for name, applies in marks.items() if applies) + excerpt(memory.content, 120)
+    return f"{memory.key}  {day(memory.said_at)}  {memory.role:9}  {text}"
 
 
 def _details(memory: Memory) -> dict[str, str | None]:

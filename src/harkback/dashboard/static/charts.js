@@ -47,7 +47,7 @@ function chartSettings({ kind, axis, labels, series, unit }, colour) {
       maintainAspectRatio: false,
       interaction: { mode: "index", intersect: false },
       plugins: {
-        legend: { align: "end", labels: { boxWidth: 9, boxHeight: 9, generateLabels: swatches } },
+        legend: { display: series.length > 1, align: "end", labels: { boxWidth: 9, boxHeight: 9, generateLabels: swatches } },
         tooltip: { callbacks: { label: note } },
       },
       scales: {
