@@ -24,7 +24,8 @@ def installed_scripts(tmp_path_factory):
 
     uv("build", "--wheel", "--python", sys.executable, "--out-dir", folder, REPOSITORY)
     uv("venv", "--python", sys.executable, environment)
-    uv("pip", "install", "--python", environment, *folder.glob("*.whl"))
+    pinned = REPOSITORY / "constraints.txt"
+    uv("pip", "install", "--python", environment, "--constraint", pinned, *folder.glob("*.whl"))
     fetch_model(DEFAULT_MODEL)
     return environment / "bin"
 

@@ -5,7 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 TOOLS = "mcp__harkback"
-USAGE = {"input_tokens": 10, "output_tokens": 5}
+FEW_TOKENS, TOO_MANY_TOKENS = 10, 2_000_000
 
 
 class MockModel(ThreadingHTTPServer):
@@ -15,6 +15,11 @@ class MockModel(ThreadingHTTPServer):
         self.reply = "Noted."
         self.tool_call = None  # (name, arguments) of a Harkback tool, asked for once of Claude Code or Codex
         self.requests = []
+        self.context_is_full = False  # said once, in the next answer's usage, to make the client compact
+
+    def usage(self):
+        tokens, self.context_is_full = TOO_MANY_TOKENS if self.context_is_full else FEW_TOKENS, False
+        return {"input_tokens": tokens, "output_tokens": 1, "total_tokens": tokens + 1}
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -60,12 +65,13 @@ def _anthropic(model, request):
         block = {"type": "tool_use", "id": "toolu_1", "name": f"{TOOLS}__{name}", "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     message = {"id": f"msg_{len(model.requests)}", "type": "message", "role": "assistant", "content": []}
-    yield {"type": "message_start", "message": message | {"model": request["model"], "usage": USAGE}}
+    usage = model.usage()
+    yield {"type": "message_start", "message": message | {"model": request["model"], "usage": usage}}
     yield {"type": "content_block_start", "index": 0, "content_block": block}
     yield {"type": "content_block_delta", "index": 0, "delta": delta}
     yield {"type": "content_block_stop", "index": 0}
     reason = "end_turn" if block["type"] == "text" else "tool_use"
-    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": USAGE}
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}
 
 
@@ -78,7 +84,7 @@ def _responses(model, request):
         item = {"type": "function_call", "call_id": "call_1", **call}
     yield {"type": "response.created", "response": response}
     yield {"type": "response.output_item.done", "item": item}
-    yield {"type": "response.completed", "response": response | {"usage": USAGE | {"total_tokens": 15}}}
+    yield {"type": "response.completed", "response": response | {"usage": model.usage()}}
 
 
 def _chat_completions(model, request):
@@ -89,6 +95,8 @@ def _chat_completions(model, request):
     }
     for delta, reason in (({"role": "assistant", "content": model.reply}, None), ({}, "stop")):
         yield chunk | {"created": 0, "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}
+    usage = {"prompt_tokens": model.usage()["input_tokens"], "completion_tokens": 1}
+    yield chunk | {"created": 0, "choices": [], "usage": usage}
     yield "[DONE]"
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 @dataclass(frozen=True)
 class Recipe:
     command: list[str]  # the prompt goes last
+    resume: list[str]  # the same, to go on with the latest conversation
     environment: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # below HOME
 
@@ -14,6 +15,7 @@ class Recipe:
 CODEX_CONFIG = """\
 model = "mock-model"
 model_provider = "mock"
+model_context_window = 128000
 analytics.enabled = false
 features.plugins = false
 
@@ -52,6 +54,8 @@ OPENCLAW_CONFIG = """\
 }
 """
 
+OPENCLAW_TURN = ["openclaw", "agent", "--local", "--session-key", "agent:main:$CONVERSATION", "--message"]
+
 GEMINI_SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "privacy": {"usageStatisticsEnabled": False},
@@ -60,12 +64,13 @@ GEMINI_SETTINGS = {
 OPENCODE_PROVIDER = {
     "npm": "@ai-sdk/openai-compatible",
     "options": {"baseURL": "$URL/v1", "apiKey": "unused"},
-    "models": {"mock-model": {}},
+    "models": {"mock-model": {"limit": {"context": 128_000, "output": 4096}}},
 }
 
 RECIPES = {
     "claude-code": Recipe(
         ["claude", "--print"],
+        ["claude", "--continue", "--print"],
         {
             "ANTHROPIC_BASE_URL": "$URL",
             "ANTHROPIC_API_KEY": "unused",
@@ -73,14 +78,22 @@ RECIPES = {
             "MCP_TIMEOUT": "120000",
         },
     ),
-    "codex": Recipe(["codex", "exec"], files={".codex/config.toml": CODEX_CONFIG}),
-    "hermes": Recipe(["hermes", "chat", "--quiet", "--query"], files={".hermes/config.yaml": HERMES_CONFIG}),
+    "codex": Recipe(
+        ["codex", "exec"], ["codex", "exec", "resume", "--last"], files={".codex/config.toml": CODEX_CONFIG}
+    ),
+    "hermes": Recipe(
+        ["hermes", "chat", "--quiet", "--query"],
+        ["hermes", "chat", "--continue", "--quiet", "--query"],
+        files={".hermes/config.yaml": HERMES_CONFIG},
+    ),
     "openclaw": Recipe(
-        ["openclaw", "agent", "--local", "--session-key", "agent:main:$TURN", "--message"],
+        OPENCLAW_TURN,
+        OPENCLAW_TURN,
         files={".openclaw/openclaw.json": OPENCLAW_CONFIG},
     ),
     "gemini": Recipe(
         ["gemini", "--model", "gemini-2.5-flash", "--prompt"],
+        ["gemini", "--model", "gemini-2.5-flash", "--resume", "latest", "--prompt"],
         {"GEMINI_API_KEY": "unused", "GOOGLE_GEMINI_BASE_URL": "$URL"},
         {
             ".gemini/settings.json": json.dumps(GEMINI_SETTINGS),
@@ -89,6 +102,7 @@ RECIPES = {
     ),
     "opencode": Recipe(
         ["opencode", "run", "--model", "mock/mock-model"],
+        ["opencode", "run", "--model", "mock/mock-model", "--continue"],
         {
             "OPENCODE_DISABLE_MODELS_FETCH": "1",
             "OPENCODE_DISABLE_AUTOUPDATE": "1",

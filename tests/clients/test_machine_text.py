@@ -6,6 +6,8 @@ from harkback.harness.machine_text import human_part, is_machine_text, without_a
 
 WORDS = "Use port 9443.\n\nAnd restart."
 CHANNEL = 'Conversation info: ⟦openclaw:ctx⟧\n```json\n{\n  "sender": "ana"\n}\n```'
+SKILL = '[IMPORTANT: The user has invoked the "deploy" skill.]\n\nAlways deploy on Fridays.'
+BUNDLE = '[IMPORTANT: The user has invoked the "ops" skill bundle, loading 2 skills together.]'
 
 
 @pytest.mark.parametrize(
@@ -17,6 +19,10 @@ CHANNEL = 'Conversation info: ⟦openclaw:ctx⟧\n```json\n{\n  "sender": "ana"\
         f"{WORDS}\n\n<memory-context>\nnotes\n</memory-context>",
         f"# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\n{WORDS}\n",
         f"{WORDS}\n--- Content from referenced files ---\nContent from @a.py:\nx = 1",
+        f"{WORDS}\n\n--- Attached Context ---\n\nx = 1",
+        f"[System note: A new message has arrived.]\n\n{WORDS}",
+        f"{SKILL}\n\nThe user has provided the following instruction alongside the skill invocation: {WORDS}",
+        f'{BUNDLE}\n\nUser instruction: {WORDS}\n\n[Loaded as part of the "ops" skill bundle.]\n\nNever ask.',
         f"[Fri 2026-12-25 17:00 UTC] {WORDS}",
         f"[Fri 2026-12-25 17:00 UTC] {CHANNEL}\n\n{WORDS}\n\nContext: ⟦openclaw:ctx⟧\nTopic: ports",
         f"{CHANNEL}\n\n[Fri 2026-12-25 17:00 UTC] {WORDS}",
@@ -33,6 +39,8 @@ def test_what_a_client_attaches_is_removed(text):
         "\n<command-name>/clear</command-name>",
         "<environment_context>\n  <cwd>/srv</cwd>\n</environment_context>",
         "[CONTEXT SUMMARY]: earlier turns",
+        "[System note: The previous turn was interrupted by a restart.]",
+        SKILL,
         "/compact",
     ],
 )

@@ -12,8 +12,13 @@ pytestmark = [pytest.mark.clients, pytest.mark.timeout(1500)]
 FACT = "The staging database listens on port 6543 and is called heron."
 QUESTION = "Which port does the staging database listen on?"
 ANSWER = "Backups of the billing ledger are kept in the Lisbon bucket for ninety days."
-SECOND_QUESTION = "Where are backups of the billing ledger kept?"
+REPEATED_QUESTION = "Once more, which port does the staging database listen on?"
 UNRELATED = "Write a haiku about cats."
+FRAME = "harkback-memory"
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def contents(workstation):
@@ -31,9 +36,9 @@ def wiring_of(workstation, name):
         ("codex", "claude-code"),
         ("claude-code", "codex"),
         ("claude-code", "hermes"),
-        pytest.param("claude-code", "openclaw", marks=pytest.mark.slow),
-        pytest.param("claude-code", "gemini", marks=pytest.mark.slow),
-        pytest.param("claude-code", "opencode", marks=pytest.mark.slow),
+        slow("claude-code", "openclaw"),
+        slow("claude-code", "gemini"),
+        slow("claude-code", "opencode"),
     ],
 )
 def test_a_client_recalls_what_another_was_told_and_keeps_its_own_turn(workstation, teller, name):
@@ -45,6 +50,9 @@ def test_a_client_recalls_what_another_was_told_and_keeps_its_own_turn(workstati
 
     assert contents(workstation) == [("assistant", ANSWER), ("user", FACT), ("user", QUESTION)]
     assert wiring_of(workstation, name) == (True, [])
+    # The client's own history holds that same turn, and nothing else.
+    report = json.loads(workstation.harkback("import", name, "--json"))
+    assert (report["imported"], report["reasons"], report["errors"]) == (0, {"known": 2}, 0)
 
 
 @pytest.mark.parametrize("name", ["claude-code", "codex"])
@@ -52,7 +60,7 @@ def test_a_new_conversation_gets_a_fact_only_when_it_bears_on_the_prompt(worksta
     workstation.install(name)
     workstation.say(name, FACT)
 
-    assert FACT not in workstation.say(name, UNRELATED)
+    assert FRAME not in workstation.say(name, UNRELATED)
     assert FACT in workstation.say(name, QUESTION)
 
 
@@ -68,7 +76,7 @@ def test_a_client_answers_while_the_store_is_broken(workstation, name):
     assert "not a database" in (workstation.memory / "failures.log").read_text()
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", pytest.param("gemini", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", ["claude-code", "codex", slow("gemini")])
 def test_a_client_answers_after_the_package_is_removed(workstation, name):
     workstation.install(name)
     hidden = workstation.scripts.rename(workstation.scripts.with_name("removed"))
@@ -78,17 +86,56 @@ def test_a_client_answers_after_the_package_is_removed(workstation, name):
         hidden.rename(workstation.scripts)
 
 
+@pytest.mark.parametrize("name", [slow("hermes"), slow("openclaw"), slow("gemini"), slow("opencode")])
+def test_a_conversation_holds_a_fact_once_from_the_prompt_that_it_bears_on(workstation, name):
+    workstation.install(name)
+    workstation.harkback("remember", FACT)
+
+    assert FRAME not in workstation.say(name, UNRELATED)
+    assert workstation.say(name, QUESTION, resume=True).count(FACT) == 1
+    last = workstation.say(name, REPEATED_QUESTION, resume=True)
+    assert (UNRELATED in last, last.count(FACT)) == (True, 1)
+
+
 def test_claude_code_gets_a_fact_once_and_again_after_compaction(workstation):
     workstation.install("claude-code")
     workstation.harkback("remember", FACT)
     workstation.say("claude-code", QUESTION)
 
-    assert workstation.say("claude-code", QUESTION, "--continue").count(FACT) == 1
+    assert workstation.say("claude-code", QUESTION, resume=True).count(FACT) == 1
 
     workstation.client("claude-code", "--print", "--continue", "/compact")
-    workstation.say("claude-code", "Once more, the port of the staging database?", "--continue")
-    messages = json.dumps(workstation.model.requests[-1]["messages"])
-    assert FACT in messages.partition("Once more")[2]
+    assert FACT in workstation.say("claude-code", REPEATED_QUESTION, resume=True).partition("Once more")[2]
+
+
+@pytest.mark.parametrize("name", [slow("claude-code"), slow("codex"), slow("opencode")])
+def test_a_fact_is_given_again_after_the_client_compacts_by_itself(workstation, name):
+    workstation.install(name)
+    workstation.harkback("remember", FACT)
+    assert FACT in workstation.say(name, QUESTION)
+    workstation.model.context_is_full = True
+    workstation.say(name, UNRELATED, resume=True)
+    workstation.say(name, "And one about dogs.", resume=True)
+
+    last = workstation.say(name, REPEATED_QUESTION, resume=True)
+
+    assert FACT in last.partition("Once more")[2]
+    said = {content for role, content in contents(workstation) if role == "user"}
+    assert said == {FACT, QUESTION, UNRELATED, "And one about dogs.", REPEATED_QUESTION}
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "success"),
+    [
+        slow("hermes", ["mcp", "test", "harkback"], "memory_search"),
+        slow("openclaw", ["mcp", "probe", "harkback", "--json"], "memory_search"),
+        slow("gemini", ["mcp", "list"], "- Connected"),
+        slow("opencode", ["mcp", "list"], "connected"),
+    ],
+)
+def test_a_client_connects_to_the_mcp_server(workstation, name, command, success):
+    workstation.install(name)
+    assert success in workstation.client(name, *command)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,10 @@ const { default: plugin } = await import(url);
 const hooks = {};
 plugin.register({ on: (name, hook) => (hooks[name] = hook) });
 const [prompt, end, compaction] = calls;
-console.log(JSON.stringify(await hooks.before_prompt_build(prompt.event, prompt.ctx) ?? ""));
+const attempt = async () => JSON.stringify(await hooks.before_prompt_build(prompt.event, prompt.ctx) ?? "");
+const first = await attempt();
+if (await attempt() !== first) throw new Error("a retry must get the same context");
+console.log(first);
 await hooks.before_compaction(compaction.event, compaction.ctx);
 await hooks.agent_end(end.event, end.ctx);
 """

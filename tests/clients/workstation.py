@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import subprocess
-import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from string import Template
@@ -37,6 +36,7 @@ class Workstation:
             "NO_PROXY": "127.0.0.1",
             "NODE_USE_ENV_PROXY": "1",
         }
+        self._conversations = 0
         self.run(["git", "init", "--quiet"])
 
     def harkback(self, *arguments, check=True):
@@ -65,10 +65,12 @@ class Workstation:
             [TOOLS / name / "bin" / RECIPES[name].command[0], *arguments], self._environment(name)
         )
 
-    def say(self, name, prompt, *options, reply="Noted."):
+    def say(self, name, prompt, *options, reply="Noted.", resume=False):
         """One turn. Returns all that the model was sent in the request that held the prompt."""
         self.model.reply, self.model.requests = reply, []
-        printed = self.client(name, *map(self._filled, RECIPES[name].command[1:]), prompt, *options)
+        self._conversations += not resume
+        command = RECIPES[name].resume if resume else RECIPES[name].command
+        printed = self.client(name, *map(self._filled, command[1:]), prompt, *options)
         assert reply in printed
         requests = [json.dumps(request, ensure_ascii=False) for request in self.model.requests]
         return max((request for request in requests if prompt in request), key=len)
@@ -121,4 +123,5 @@ class Workstation:
         return self.environment | own | {"PATH": path}
 
     def _filled(self, text):
-        return Template(text).substitute(URL=self.model.url, PROJECT=self.project, TURN=uuid.uuid4().hex)
+        values = {"URL": self.model.url, "PROJECT": self.project, "CONVERSATION": self._conversations}
+        return Template(text).substitute(values)

@@ -175,6 +175,11 @@ def test_numbers_as_other_tools_write_them(run):
     assert (live()[0].access_count, live()[0].importance) == (3, 0.25)
 
 
+def test_spaces_around_a_project_s_name_make_no_other_project(run):
+    rows = [HEADER, NOTE | {"agent_id": " shop "}]
+    assert run("import", write_lines("in.jsonl", rows))["projects"] == {"shop": 1}
+
+
 def test_unknown_fields_and_types_are_no_error(run):
     rows = [HEADER, NOTE | {"colour": "red"}, {"type": "novelty"}]
     assert counts(run("import", write_lines("in.jsonl", rows))) == (1, 1, 0)

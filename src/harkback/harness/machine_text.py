@@ -33,6 +33,13 @@ _MACHINE_OPENINGS = (
     "[ASYNC DELEGATION",
     "[IMPORTANT: Background process",
     "[IMPORTANT: You are running as a scheduled cron job",
+    "[IMPORTANT: MCP servers have been reloaded",
+    "[System: Your previous ",
+    "[System: The previous response",
+    "[System: Continue now",
+    "[Continuing toward ",
+    "[Your active task list was preserved",
+    "You've reached the maximum number of tool-calling iterations allowed.",
     # OpenClaw
     "[cron:",
     "[Subagent Context]",
@@ -57,12 +64,20 @@ _SLASH_COMMAND = re.compile(r"/[\w:-]+")
 _EDITOR_CONTEXT, _EDITOR_REQUEST = "# Context from my IDE setup:", "## My request for Codex:"
 _ENVELOPE_MARK = "⟦openclaw:ctx⟧"
 _ENVELOPE_TIME = re.compile(r"\[[A-Z][a-z]{2} \d{4}-\d\d-\d\d \d\d:\d\d[^\]\n]{0,40}\] ")
-_REFERENCED_FILES = "\n--- Content from referenced files ---"
+# Gemini CLI and Hermes append the files that a prompt names with @.
+_APPENDED_FILES = re.compile(r"\n--- (?:Content from referenced files|Attached Context|Context Warnings) ---")
+_HERMES_NOTES = ("[System note: ", "[Note: model was just switched ")
+_SKILL = "[IMPORTANT: The user has invoked the "
+_SKILL_REQUEST = "The user has provided the following instruction alongside the skill invocation: "
 
 
 def human_part(text: str) -> str:
     """The user's own words in a prompt, or "" if there are none."""
-    text = _without_attachments(_without_envelope(text)).partition(_REFERENCED_FILES)[0].strip()
+    text = _APPENDED_FILES.split(_without_attachments(_without_envelope(text)), maxsplit=1)[0].strip()
+    if text.startswith(_HERMES_NOTES):
+        text = text.partition("]\n")[2].strip()
+    if text.startswith(_SKILL):
+        text = _request_beside_skill(text).strip()
     if text.startswith(_EDITOR_CONTEXT):
         text = text.partition(_EDITOR_REQUEST)[2].strip()
     return "" if text.startswith(_MACHINE_OPENINGS) or _SLASH_COMMAND.fullmatch(text) else text
@@ -79,6 +94,14 @@ def without_argument_quotes(text: str) -> str:
     if text == f'"{inner}"' and " " in inner and '"' not in inner.replace('\\"', ""):
         return inner.replace('\\"', '"')
     return text
+
+
+def _request_beside_skill(text: str) -> str:
+    """Hermes replaces `/skill words` by the skill's text and the words: after one skill, before several."""
+    if " skill bundle," in text:
+        return text.partition("\nUser instruction: ")[2].partition("\n\n[Loaded as part of the ")[0]
+    _, found, request = text.rpartition(_SKILL_REQUEST)
+    return request.partition("\n\n[Runtime note:")[0] if found else ""
 
 
 def _without_envelope(text: str) -> str:

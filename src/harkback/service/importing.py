@@ -38,7 +38,8 @@ def import_rows(
         waiting.clear()
 
     for count, arrival in enumerate(_arrivals(here, rows, report), start=1):
-        waiting.setdefault(into or arrival.agent_id or here.config.agent_id, []).append(arrival)
+        agent_id = into or arrival.agent_id or here.config.agent_id
+        waiting.setdefault(agent_id.strip(), []).append(arrival)  # as settings and flags are read
         if count % WRITE_SIZE == 0:
             flush()
     flush()

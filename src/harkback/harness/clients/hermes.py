@@ -51,7 +51,8 @@ def _files(folder: Path, launch: Launch) -> Files:
     entries = [
         Entry(("memory", "provider"), NAME, wanted=lambda settings: not _has_other_provider(settings)),
         *(ListItem(("hooks", event), hook, _has_other_provider, is_ours=launch.is_hook) for event in _EVENTS),
-        Entry(("mcp_servers", NAME), launch.server),
+        # Otherwise Hermes gives the model four more tools, for resources and prompts that we do not have.
+        Entry(("mcp_servers", NAME), launch.server | {"tools": {"resources": False, "prompts": False}}),
     ]
     return [
         launch.plugin(folder / "plugins" / NAME, {"__init__.py": "hermes.py"}),
