@@ -1,6 +1,7 @@
 """The rules in force, and which of them govern a task."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -13,16 +14,21 @@ from harkback.text.terms import term_id
 
 # A rule governs a task when these add up to ENOUGH.
 ENOUGH = 0.5
-SAME_WORK = 0.5  # a kind of work in common
-SAME_WORK_UNSURE = 0.25  # ... in a prompt that may not be about software at all
-
-SHARED_WORDS = 0.8  # times the share of the rule's words that the prompt has
-CLOSENESS = 2.0  # times the cosine above UNRELATED_COSINE
-UNRELATED_COSINE = 0.2
+SAME_WORK = 0.5  # a kind of work, a path or an identifier in common
+SAME_WORK_UNSURE = 0.15  # the same, in a prompt that may not be about software at all
+SHARED_WORDS = 0.7  # times the share of the rule's words that the prompt has
+CLOSENESS = 1.6  # times the cosine above UNRELATED_COSINE
+UNRELATED_COSINE = 0.25
 
 # These only order the rules that govern.
 FOCUS = 0.3  # times the share of the rule's kinds of work that the task has
+SPECIFIC = 0.25  # it names something, which no model could guess
 AMENDED = -0.1
+
+WEIGHED = 120  # rules; a prompt's cost does not grow beyond that of so many
+
+Cosines = Callable[[list[str]], Sequence[float]]  # of the query with these memories
+_Cue = int | str  # a term or a kind of work
 
 
 class Governing(NamedTuple):
@@ -35,62 +41,29 @@ class Governing(NamedTuple):
 class _Rule:
     """Hashes only: the index keeps no text."""
 
+    key: str
+    line: int
+    said_at: float
+    amended: bool
     terms: frozenset[int]
     names: frozenset[int]
     work: frozenset[str]
     languages: frozenset[str]
-    said_at: float
-    amended: bool
-
-
-class RuleBook:
-    def __init__(self) -> None:
-        self._rules: dict[str, list[_Rule]] = {}
-
-    def clear(self) -> None:
-        self._rules.clear()
-
-    def apply(self, live: Iterable[Memory], gone: Collection[str]) -> None:
-        for key in gone:
-            self._rules.pop(key, None)
-        for memory in live:
-            if memory.rules and memory.superseded_by is None:
-                self._rules[memory.key] = [_read(gist(line), memory) for line in memory.rules]
-            else:
-                self._rules.pop(memory.key, None)
-
-    def keys(self) -> list[str]:
-        return list(self._rules)
-
-    def dump(self) -> bytes:
-        return msgspec.msgpack.encode(self._rules)
 
     @classmethod
-    def load(cls, data: bytes) -> Self:
-        book = cls()
-        book._rules = msgspec.msgpack.decode(data, type=dict[str, list[_Rule]])
-        return book
-
-    def governing(self, query: str, cosines: Mapping[str, float] | None) -> list[Governing]:
-        """Best first. `cosines` compares the query with each rule's passage, where there is a model."""
-        if not self._rules:
-            return []
-        task = _Task.of(query)
-        scored = [
-            (score, rule.said_at, key, line)
-            for key, rules in self._rules.items()
-            for line, rule in enumerate(rules)
-            if (score := task.score(rule, (cosines or {}).get(key, 0.0)))
-        ]
-        chosen: dict[str, Governing] = {}
-        kept: list[_Rule] = []
-        for score, _, key, line in sorted(scored, reverse=True):
-            rule = self._rules[key][line]
-            if not any(_restates(rule, better) for better in kept):
-                kept.append(rule)
-                so_far = chosen.get(key) or Governing(key, (), score / (1 + score))
-                chosen[key] = so_far._replace(lines=tuple(sorted((*so_far.lines, line))))
-        return list(chosen.values())
+    def of(cls, memory: Memory, line: int) -> Self:
+        text = gist(memory.rules[line])
+        text = occasion_of(text) or text
+        return cls(
+            key=memory.key,
+            line=line,
+            said_at=memory.said_at,
+            amended=memory.amended_by is not None and len(memory.rules) == 1,
+            terms=_hashed(text),
+            names=_hashed(topics.names_in(text)),
+            work=topics.work_of_rule(text),
+            languages=topics.languages_of(text),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,44 +76,106 @@ class _Task:
     @classmethod
     def of(cls, query: str) -> Self:
         return cls(
-            _hashed(query),
-            topics.work_of_task(query),
-            topics.languages_of(query),
-            topics.is_about_software(query),
+            terms=_hashed(query),
+            work=topics.work_of_task(query),
+            languages=topics.languages_of(query),
+            is_software=topics.is_about_software(query),
         )
 
     def score(self, rule: _Rule, cosine: float) -> float:
         """0 if the rule does not govern this task."""
         if rule.languages and self.languages and rule.languages.isdisjoint(self.languages):
             return 0.0
-        shared = rule.work & self.work
-        words = len(rule.terms & self.terms)
+        shared, words = len(rule.work & self.work), len(rule.terms & self.terms)
+        # The cosine is that of the whole passage, which may be close for the sake of another sentence.
+        other_work = rule.work and self.work and not shared
+        fit = 0.0 if other_work else CLOSENESS * max(0.0, cosine - UNRELATED_COSINE)
         # Outside software, one word in common is chance: "the main idea", "a yoga class".
-        fit = SHARED_WORDS * words / max(len(rule.terms), 2) if words > 1 or self.is_software else 0.0
-        fit += CLOSENESS * max(0.0, cosine - UNRELATED_COSINE)
-        # A path or an identifier in common.
-        if shared or rule.names & self.terms:
+        if words > 1 or self.is_software:
+            fit += SHARED_WORDS * words / max(len(rule.terms), 2)
+        if shared or not rule.names.isdisjoint(self.terms):
             fit += SAME_WORK if self.is_software else SAME_WORK_UNSURE
         if fit < ENOUGH:
             return 0.0
-        return fit + FOCUS * len(shared) / max(len(rule.work), 1) + AMENDED * rule.amended
+        focus = shared / max(len(rule.work), 1)
+        return fit + FOCUS * focus + SPECIFIC * bool(rule.names) + AMENDED * rule.amended
 
 
-def _read(line: str, memory: Memory) -> _Rule:
-    line = occasion_of(line) or line
-    return _Rule(
-        _hashed(line),
-        _hashed(topics.names_in(line)),
-        topics.work_of_rule(line),
-        topics.languages_of(line),
-        memory.said_at,
-        memory.amended_by is not None,
-    )
+class RuleBook:
+    def __init__(self) -> None:
+        self._of_memory: dict[str, list[_Rule]] = {}
+        self._with_cue: defaultdict[_Cue, list[_Rule]] = defaultdict(list)
+        self._unsorted: set[_Cue] = set()
+
+    def apply(self, live: Iterable[Memory], gone: Collection[str]) -> None:
+        for key in gone:
+            self._put(key, [])
+        for memory in live:
+            lines = () if memory.superseded_by else range(len(memory.rules))
+            self._put(memory.key, [_Rule.of(memory, line) for line in lines])
+
+    def dump(self) -> bytes:
+        return msgspec.msgpack.encode(self._of_memory)
+
+    @classmethod
+    def load(cls, data: bytes) -> Self:
+        book = cls()
+        for key, rules in msgspec.msgpack.decode(data, type=dict[str, list[_Rule]]).items():
+            book._put(key, rules)
+        return book
+
+    def keys(self) -> list[str]:
+        return list(self._of_memory)
+
+    def governing(self, query: str, cosines: Cosines | Mapping[str, float] | None) -> list[Governing]:
+        """Best first, and the newer of equals. `cosines` is there if a model is."""
+        if not self._of_memory:
+            return []
+        task = _Task.of(query)
+        rules = self._cued_by(task)
+        keys = [rule.key for rule in rules]
+        if isinstance(cosines, Mapping):
+            closeness: Sequence[float] = [cosines[key] for key in keys]
+        else:
+            closeness = cosines(keys) if cosines and rules else [0.0] * len(rules)
+        scored = [(task.score(rule, cosine), rule) for rule, cosine in zip(rules, closeness, strict=True)]
+        chosen: dict[str, Governing] = {}
+        said: set[frozenset[int]] = set()
+        for score, rule in sorted(scored, key=lambda pair: (pair[0], _age(pair[1])), reverse=True):
+            if score and rule.terms not in said:
+                said.add(rule.terms)
+                so_far = chosen.get(rule.key) or Governing(rule.key, (), score / (1 + score))
+                chosen[rule.key] = so_far._replace(lines=tuple(sorted((*so_far.lines, rule.line))))
+        return list(chosen.values())
+
+    def _put(self, key: str, rules: list[_Rule]) -> None:
+        if rules == self._of_memory.get(key, []):
+            return
+        for rule in self._of_memory.pop(key, ()):
+            for cue in (*rule.terms, *rule.work):
+                self._with_cue[cue] = [other for other in self._with_cue[cue] if other is not rule]
+        for rule in rules:
+            self._of_memory.setdefault(key, []).append(rule)
+            for cue in (*rule.terms, *rule.work):
+                self._with_cue[cue].append(rule)
+                self._unsorted.add(cue)
+
+    def _cued_by(self, task: _Task) -> list[_Rule]:
+        """Rules with something in common with the task. Rare cues go first; a common one gives its newest."""
+        cues = [cue for cue in (*sorted(task.work), *sorted(task.terms)) if self._with_cue.get(cue)]
+        found: dict[int, _Rule] = {}
+        for used, cue in enumerate(sorted(cues, key=lambda cue: len(self._with_cue[cue]))):
+            if cue in self._unsorted:
+                self._with_cue[cue].sort(key=_age)
+                self._unsorted.remove(cue)
+            share = max(1, (WEIGHED - len(found)) // (len(cues) - used))
+            found.update((id(rule), rule) for rule in self._with_cue[cue][-share:])
+        return list(found.values())
+
+
+def _age(rule: _Rule) -> tuple[float, str, int]:
+    return rule.said_at, rule.key, rule.line
 
 
 def _hashed(text: str) -> frozenset[int]:
     return frozenset(map(term_id, topics.telling_terms(text)))
-
-
-def _restates(rule: _Rule, other: _Rule) -> bool:
-    return rule.terms == other.terms

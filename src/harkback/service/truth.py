@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harkback.learning.rules import rules_in
 from harkback.learning.truth.denial import denied, sounds_like_denial
-from harkback.learning.truth.news import news_in, search_words
+from harkback.learning.truth.news import news_in, rule_words, search_words
 from harkback.learning.truth.supersession import Change
 from harkback.learning.truth.verdicts import Verdict, judge, judge_echo
 from harkback.records.memory import Memory
@@ -18,8 +18,7 @@ from harkback.store.ledger import Ledger
 from harkback.store.protocol import Batch
 
 CANDIDATES = 12  # best keyword matches that a new statement is compared with
-
-
+RULE_CANDIDATES = 40  # among which the rules are looked for that a new rule is compared with
 FIGURES = 3  # of a passage's new figures, how many are looked up
 GUESSES = 3  # of them, how many it may amend without any clear change
 
@@ -96,9 +95,12 @@ def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> lis
         search_words(news.statements),
         *(" ".join(sorted(figure.context)) for figure in news.figures[:FIGURES]),
     ]
-    others = list(
-        {other.key: other for words in queries for other in _matching(engine, words, memory)}.values()
-    )
+    found = [other for words in queries for other in _matching(engine, words, memory)]
+    for rule in memory.rules:
+        found += [
+            other for other in _matching(engine, rule_words(rule), memory, RULE_CANDIDATES) if other.rules
+        ]
+    others = list({other.key: other for other in found}.values())
     # Of two that arrive together, the later one makes the comparison.
     earlier = [other for other in others if _is_before(other, memory, arrival)]
     later = [other for other in others if other not in earlier]
@@ -117,9 +119,9 @@ def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> lis
     return links
 
 
-def _matching(engine: Engine, words: str, memory: Memory) -> list[Memory]:
+def _matching(engine: Engine, words: str, memory: Memory, limit: int = CANDIDATES) -> list[Memory]:
     """The memories most like these words, but for the passages of this memory's own turn."""
-    keys = [key for key in engine.retriever.matching(words, CANDIDATES) if key != memory.key] if words else []
+    keys = [key for key in engine.retriever.matching(words, limit) if key != memory.key] if words else []
     turn = {said.receipt for said in memory.occurrences[-1:]}
     held = engine.ledger.memories(keys)
     found = [held[key] for key in keys if key in held]

@@ -1,27 +1,24 @@
 """The classes of English words that statements are read with. All but the plain sets hold stems."""
 
-from harkback.learning.english.software import stems
+from typing import Literal, NamedTuple
 
+from harkback.learning.english.lists import exactly, stems
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-PRONOUNS = _set("i we you they it he she this that there")
-DETERMINERS = _set("the a an our my your their its his her this that these those each every all any some")
-COPULAS = _set("is are am was were be been =")
-AUXILIARIES = COPULAS | _set("has have had do does did should must can shall")
-NEGATIONS = _set("not never no nobody")
-PREPOSITIONS = _set("""
+PRONOUNS = exactly("i we you they it he she this that there")
+DETERMINERS = exactly("the a an our my your their its his her this that these those each every all any some")
+COPULAS = exactly("is are am was were be been =")
+AUXILIARIES = COPULAS | exactly("has have had do does did should must can shall")
+NEGATIONS = exactly("not never no nobody")
+PREPOSITIONS = exactly("""
     in on at to into onto with by via through under from for of per when whenever while during before after
     behind over as inside within across about until than
 """)
-SCOPING = _set(
+SCOPING = exactly(
     "for of when whenever while during before across about"
 )  # what follows says where a fact holds
 
 # They add nothing to what a statement is about, or to what it says of it.
-FILLERS = _set("""
+FILLERS = exactly("""
     now currently actually just already recently finally officially really definitely still again also always
     ever only directly straight entirely completely fully simply basically exactly around roughly approximately
     back up out down away instead anymore longer please ok okay yes yeah yep nope oh hey hi thanks sorry well so
@@ -36,7 +33,9 @@ LINKING_VERBS = stems("""
     get stay remain put point pin default equal reside depend save make follow stick prefer power come hold
 """)
 # They may be left out of a subject: "the retry count" is "the retries".
-MEASURES = stems("value number count version total amount length lifetime duration period size limit")
+MEASURES = stems(
+    "value number count version total amount length lifetime duration period size limit date day"
+)
 # With these, two values of different sorts can both be true: a service runs on Node and on Kubernetes.
 LOOSE_VERBS = stems("use run build get make take follow prefer depend rely have be need require do")
 # With these, any number of values can be true together.
@@ -50,19 +49,21 @@ STATE_VERBS = (
     | ROLE_VERBS
     | stems("""
         support accept include contain allow expose require need expire return deploy send cost last start end
-        ship publish post report connect talk log retry read format lint indent meet track
+        ship publish post report connect talk log retry read format lint indent meet track review fire trigger generate sign
+        encrypt hash cache serialize compile bundle
     """)
 )
 # "moved X to Y", "X moved from Y to Z"
 CHANGE_VERBS = stems("""
     switch move migrate change bump raise lower increase decrease reduce upgrade downgrade update extend shorten
     cut push postpone reschedule slip scale revert roll rewrite port convert relocate transfer reassign hand
+    upsize downsize resize boost trim shrink tighten loosen relax delay reset
     double halve grow improve shift adjust become
 """)
 REDIRECTING_VERBS = stems("switch change migrate replace swap drop")  # a change even as an order
 SWAP_VERBS = stems("replace rename swap")  # their object is what no longer holds
 END_VERBS = stems(
-    "drop remove stop ditch abandon retire deprecate delete decommission uninstall scrap quit kill"
+    "drop remove stop ditch abandon retire deprecate delete decommission uninstall scrap quit kill cancel sunset dump"
 )
 
 IMPERATIVES = stems("""
@@ -74,8 +75,11 @@ IMPERATIVES = stems("""
     apply go leave skip print read review branch build release publish convert specify suggest present describe
     summarize summarise speak be do try wait save cache close clean hardcode disable enable default reference
     target comment force-push expose share assume rely introduce group separate capitalize capitalise append
-    stop switch replace drop forget ignore refer prepend incorporate attach record stay work express quote
+    regenerate rebuild restart raise stop switch replace drop forget ignore refer prepend incorporate attach record stay work express quote
 """)
+
+# "Add an index to every table" is one job, where "use an index for every join" is a rule.
+ONE_OFF_VERBS = stems("add write create update remove delete rename move convert change replace apply check")
 
 # Nouns that have one value at a time.
 ATTRIBUTES = stems("""
@@ -84,7 +88,17 @@ ATTRIBUTES = stems("""
     channel image bucket queue model editor shell license timezone currency locale encoding prefix lead contact
     directory path location orm ci cache broker platform backend frontend lint format bundler server cluster
     endpoint address email target deadline codename font scheme protocol convention style vendor store
+    delimiter separator account user username role plan tier key header topic cookie label tag title scope
+    namespace schema table method source destination registry runtime compiler warehouse codec unit
 """)
+# They describe a thing, and are no value of it.
+QUALITIES = stems("""
+    available bad better big bigger broken buggy busy clean complete correct dead done down easy empty fast
+    faster fine flaky full green healthy huge large late live long missing obsolete open ready red safe secure
+    short simple slow slower small smaller stable stale stuck tiny unstable useless weird worse wrong
+""")
+# To say that one of these does not hold is to state a fact. "It doesn't send" only reports a fault.
+STATIVE_VERBS = stems("be have use need require depend rely support own maintain allow live store keep like")
 # Each mention may be of a different one.
 PASSING_THINGS = stems("""
     error line result output problem issue answer bug file response exception warning failure cause step example
@@ -108,26 +122,43 @@ NUMBER_WORDS = {
         "zero one two three four five six seven eight nine ten eleven twelve".split()
     )
 }
-MONTHS = _set("""
+MONTHS = exactly("""
     january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec
 """)
-WEEKDAYS = _set("monday tuesday wednesday thursday friday saturday sunday")
-FREQUENCIES = _set("hourly daily nightly weekly biweekly fortnightly monthly quarterly yearly annually")
+WEEKDAYS = exactly("monday tuesday wednesday thursday friday saturday sunday")
+PERIODS = exactly("minute hour day week month year")
+FREQUENCIES = exactly("hourly daily nightly weekly biweekly fortnightly monthly quarterly yearly annually")
+
+
+class Unit(NamedTuple):
+    kind: Literal["duration", "size", "percent", "money", "clock"]
+    base: str
+    factor: int = 1  # so many of the base make one
+
 
 _UNITS = {
-    "duration": "ms,millisecond s,sec,second min,minute h,hr,hour d,day week month year",
-    "size": "byte kb,kib mb,mib,mi gb,gib,gi tb,tib",
-    "percent": "%,percent",
-    "money": "$,usd,dollar €,eur,euro £,gbp",
-    "clock": "am pm",
+    "ms millisecond": Unit("duration", "ms"),
+    "s sec second": Unit("duration", "ms", 1_000),
+    "min minute": Unit("duration", "ms", 60_000),
+    "h hr hour": Unit("duration", "ms", 3_600_000),
+    "d day": Unit("duration", "ms", 86_400_000),
+    "week": Unit("duration", "ms", 604_800_000),
+    "month": Unit("duration", "month"),
+    "year": Unit("duration", "month", 12),
+    "byte": Unit("size", "byte"),
+    "kb kib": Unit("size", "byte", 1 << 10),
+    "mb mib mi": Unit("size", "byte", 1 << 20),
+    "gb gib gi": Unit("size", "byte", 1 << 30),
+    "tb tib": Unit("size", "byte", 1 << 40),
+    "% percent": Unit("percent", "%"),
+    "$ usd dollar": Unit("money", "$"),
+    "€ eur euro": Unit("money", "€"),
+    "£ gbp": Unit("money", "£"),
+    "am": Unit("clock", "am"),
+    "pm": Unit("clock", "pm"),
 }
-UNITS = {  # spelling: kind, usual spelling
-    spelling: (kind, unit.partition(",")[0])
-    for kind, units in _UNITS.items()
-    for unit in units.split()
-    for spelling in unit.split(",")
-}
+UNITS = {spelling: unit for spellings, unit in _UNITS.items() for spelling in spellings.split()}
 
 
 def is_past(word: str) -> bool:

@@ -1,8 +1,6 @@
 """What a programmer knows without being told: which things are alternatives, and which tell subjects apart."""
 
-from functools import lru_cache
-
-from harkback.text.terms import terms_of_word
+from harkback.learning.english.lists import stems
 
 # Within a family a project normally picks one. The words before the colon name what the family is for.
 _FAMILIES = """
@@ -41,6 +39,10 @@ _FAMILIES = """
     auth login provider: auth0 okta cognito keycloak clerk
     ticket issue tracker: jira trello asana youtrack
     api protocol: graphql grpc trpc soap
+    cdn: cloudfront cloudflare fastly akamai
+    feature flag: launchdarkly unleash flagsmith
+    docs site: mkdocs sphinx docusaurus vitepress
+    editor ide: vim neovim emacs vscode pycharm intellij helix
     monorepo tool: lerna turborepo nx
     format: json yaml toml xml csv protobuf avro parquet msgpack
     hash password: bcrypt argon2 scrypt pbkdf2 md5 sha1 sha256
@@ -55,40 +57,16 @@ _FAMILIES = """
     language code: python typescript javascript golang rust java kotlin swift ruby php c# c++ scala elixir
 """
 
-_SYNONYMS = """
-    database:db production:prod development:dev config:configuration,settings repository:repo postgres:postgresql
-    kubernetes:k8s mongodb:mongo javascript:js typescript:ts node:nodejs,node.js directory:dir,folder
-    environment:env auth:authentication maximum:max minimum:min docs:documentation app:application own:owner
-    argument:parameter,param,arg,args variable:var start:prefix,begin end:suffix dependency:deps,dep
-    pr:prs frontend:front-end backend:back-end macos:mac maintain:maintainer lint:linter format:formatter
-    indent:indentation deploy:deployment expire:expiry,expiration test:specs
-"""
-_CANONICAL = {
-    other: word
-    for word, others in (line.split(":") for line in _SYNONYMS.split())
-    for other in others.split(",")
-}
-
-
-@lru_cache(maxsize=1 << 16)
-def stem(word: str) -> str:
-    """One term for a word, the same for its forms and its common abbreviations."""
-    folded = word.casefold()
-    folded = _CANONICAL.get(folded) or _CANONICAL.get(folded.removesuffix("s"), folded)
-    found = terms_of_word(folded) if folded.replace("-", "").isalpha() else ()
-    return found[-1] if found else folded
-
-
-def stems(words: str) -> frozenset[str]:
-    return frozenset(map(stem, words.split()))
-
-
 # Two statements that differ in one of these are about different things.
 SCOPES = stems("""
     staging production development local locally ci qa sandbox preview canary laptop linux windows macos ios android
     mobile web desktop frontend backend client admin public private internal external legacy free paid enterprise
     read write minimum maximum primary replica inbound outbound unit integration e2e
     function method class variable attribute argument constant module table column start end
+""")
+NAMED_THINGS = stems("""
+    argument attribute branch class column component constant enum field file function interface key method
+    module package property table test variable
 """)
 # Written in capitals, but common nouns.
 ACRONYMS = stems("api pr cpu gpu ram url ui cli sdk id db ci vpn orm ttl os ide dns cdn ssh sql qa vm ip")

@@ -3,15 +3,10 @@
 import re
 from functools import lru_cache
 
+from harkback.learning.english.lists import phrases
 from harkback.text.sentences import sentences
 
 LONGEST_SENTENCE = 700  # anything longer is a pasted log or data
-
-
-def phrases(alternatives: str) -> re.Pattern[str]:
-    """Matches any of these alternatives as whole words. Line breaks in them stand for `|`."""
-    joined = "|".join(line.strip() for line in alternatives.strip().splitlines())
-    return re.compile(rf"(?<![\w-])(?:{joined})(?![\w-])", re.IGNORECASE)
 
 
 FROM_NOW_ON = phrases("""
@@ -23,9 +18,12 @@ CHANGE = phrases("""
     (?<!for )(?<!right )now|no longer|any ?more|instead|these days|nowadays|actually|correction|update:
     scratch that|change of plans?|turns out|i meant?|my (?:mistake|bad)|i was wrong|as of|took over|taken over
     (?:the|our|my) new|after all|(?:is|are) back|back (?:to|on)|again|since (?:yesterday|today|last|this)
+    ^new(?=.{1,40}(?::| is ))|(?:changed|moved|updated|left|gone|quit)(?=[:;,]| [-–—])|we(?:'ve)? changed
+    (?:is|are) (?:down|up) to|typo|in the end|changed my mind|on second thoughts?
 """)
 ADDITION = phrases("""
-    (?<=\\w )also|too(?=\\W*$)|as well|in addition to|alongside|another|additional|a second|an extra|both
+    (?<=\\w )also|too(?=\\W*$)|as well|in addition|alongside|another|additional|a second|an extra|both
+    ^(?:more|other|some|further|several)|on top of|besides|(?:is|are) (?:now )?available (?:in|on|as|for)
 """)
 UNREAL = phrases("""
     might|may(?! \\d)|maybe|perhaps|probably|possibly|could|would|will|\\w+'ll|gonna|going to|about to|let's|let us
@@ -41,6 +39,7 @@ HEARSAY = phrases("""
     (?<!unless i )says?|said|claim(?:s|ed)|according to|(?:i|we) (?:heard|read)|told (?:me|us)|rumou?r|apparently|supposedly
     (?:log|logs|output|error|message|comment|docs?|readme) (?:shows?|reads|states?|prints?)
     (?:previous|old|last|former|other|another) (?:company|job|team|employer|project)
+    (?:their|his|her) (?:company|team|project|side)|a (?:customer|client|friend|colleague|competitor)
 """)
 BYGONE = phrases("used to|previously|originally|formerly|back then|at first|initially|last year")
 TEMPORARY = phrases("""
@@ -61,7 +60,7 @@ REQUEST = phrases("""
     (?:i|we)(?:'d| would)? (?:now |also |really )?(?:want|need|like|expect|prefer|ask) (?:for )?(?:you|us) to
     (?:make sure|be sure|ensure|remember|don't forget) (?:to|that you|you)|make sure(?: that)?|ensure(?: that)?
     it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that you|that we|that)|please|pls|kindly
-    i(?:'d| would) rather you|let's(?= (?:always|never))
+    i(?:'d| would) (?:rather|appreciate it if) you|let's(?= (?:always|never))
     (?:get into|make it|make) (?:the|a) (?:habit|point) (?:of|to)|you (?:should|must|need to|have to)(?!n't| not)
 """)
 QUESTION_WORD = phrases("""
@@ -80,7 +79,7 @@ _QUOTATION = re.compile(
 )
 _WE_WILL = phrases("we'll|we will|we(?:'re| are) going to|let's")
 _LONGEST_QUOTED_NAME = 3  # words
-_CODE_LINE = re.compile(r"\s*(?:>|//|/\*|\$ |Traceback|\[?\d{4}-\d\d-\d\d[T ]\d)")
+_CODE_LINE = re.compile(r"\s*(?:>|//|/\*|\$ |[a-z_][\w.]{0,60} = |Traceback|\[?\d{4}-\d\d-\d\d[T ]\d)")
 
 
 def asks_about_past(query: str) -> bool:

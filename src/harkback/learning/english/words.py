@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from harkback.learning.english import grammar
-from harkback.learning.english.software import ACRONYMS, RIVALS, stem
+from harkback.learning.english.lists import stem
+from harkback.learning.english.software import ACRONYMS, RIVALS
 from harkback.text.english import STOP_WORDS
 
 Kind = Literal[
@@ -31,9 +32,10 @@ _CONTRACTION = re.compile(
 )
 _SPELLED_OUT = {"n't": " not", "'re": " are", "'ve": " have", "'m": " am", "'ll": " will", "'d": " would"}
 _NUMBER = re.compile(r"[~^<>v]?([$€£])?(\d[\d.,:-]*+(?:x|\+)?)([a-z%]*)")
+_DECIMAL = re.compile(r"\d{1,15}(?:\.\d{1,9})?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _ADDRESS = re.compile(r"/|\w\.[a-z]|\w:\d|^\.\w")
-_IDENTIFIER = re.compile(r"[\d_@#]|.[A-Z]|^--")
+_IDENTIFIER = re.compile(r"[\d_@#]|.[A-Z]|^-")
 _TWO_WORD_NAMES = re.compile(r"\b(github(?= actions)|gitlab(?= ci)|(?:kebab)(?= case)|on(?= call)) ", re.I)
 
 
@@ -115,14 +117,7 @@ def _joined(first: Word, second: Word) -> Word | None:
         return Word(f"{first.text} {second.text}", f"{first.text[:3]} {second.term}", "date")
     if first.kind == "number" and second.text in grammar.MONTHS:
         return _joined(second, first)
-    if first.text in ("a", "an", "every") and second.text in (
-        "minute",
-        "hour",
-        "day",
-        "week",
-        "month",
-        "year",
-    ):
+    if first.text in ("a", "an", "every") and second.text in grammar.PERIODS:
         return _measured(first._replace(term="1"), second.text)
     return _measured(first, second.text) if first.kind in ("number", "clock") else None
 
@@ -130,4 +125,5 @@ def _joined(first: Word, second: Word) -> Word | None:
 def _measured(number: Word, unit: str) -> Word | None:
     if not (known := grammar.UNITS.get(unit) or grammar.UNITS.get(unit.removesuffix("s"))):
         return None
-    return Word(number.text, f"{number.term} {known[1]}", cast(Kind, known[0]))
+    amount = f"{float(number.term) * known.factor:.12g}" if _DECIMAL.fullmatch(number.term) else number.term
+    return Word(number.text, f"{amount} {known.base}", known.kind)

@@ -4,16 +4,19 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from harkback.learning.english import grammar
+from harkback.learning.english.lists import stem
 from harkback.learning.english.software import RIVALS, SCOPES
 from harkback.learning.english.words import QUANTITIES, Word
 from harkback.learning.truth.slots import BE, USE
 from harkback.learning.truth.statements import Statement
 
 LONGEST_NAME = 3  # words
+WORK = stem("work")
 
 
 class Swap(NamedTuple):
     old: list[Word]  # the earlier words that later ones take the place of
+    new: list[Word]  # those later ones
     left: list[Word]  # the other words that only the earlier statement has
     added: list[Word]  # and those that only the later one has
 
@@ -23,18 +26,21 @@ def swap_between(earlier: Statement, later: Statement) -> Swap | None:
     new = [word for word in later.says if word.term not in earlier.terms]
     if not old or not new or _accumulates(earlier) or _accumulates(later):
         return None
-    swap = Swap([], [], list(new))
+    swap = Swap([], [], [], list(new))
     for word in old:
         if match := next((other for other in swap.added if are_alternatives(word, other)), None):
             swap.added.remove(match)
+            swap.new.append(match)
         (swap.old if match else swap.left).append(word)
-    if swap.old:
-        return swap
+    if swap.old:  # "34" and "2 hours late" are not two values of one thing
+        return None if swap.old[0].kind != swap.new[0].kind and (swap.left or swap.added) else swap
     if any(word.kind in QUANTITIES for word in (*old, *new)) or max(len(old), len(new)) > LONGEST_NAME:
+        return None
+    if any(word.term in grammar.QUALITIES for word in new if not word.is_value):
         return None
     named = _any_value(old) and _any_value(new)
     if _same_slot(earlier, later) and (named or _takes_plain_words(earlier, later, [*old, *new])):
-        return Swap(sorted(old, key=lambda word: not word.is_value), [], [])
+        return Swap(sorted(old, key=lambda word: not word.is_value), new, [], [])
     return None
 
 
@@ -50,7 +56,20 @@ def has_one_value(earlier: Statement, later: Statement, swap: Swap) -> bool:
     value = swap.old[0]
     if earlier.mood == "rule" == later.mood:
         return value.is_value and (earlier.verb == later.verb or value.term in RIVALS)
-    if earlier.mood != later.mood or earlier.verb != later.verb or earlier.noun in grammar.PASSING_THINGS:
+    if (
+        earlier.mood != later.mood
+        or earlier.noun in grammar.PASSING_THINGS
+        or len(swap.old) > 1 < len(swap.new)
+    ):
+        return False
+    if (
+        earlier.subject
+        and earlier.link
+        and earlier.link == later.link
+        and swap.new[0].term in RIVALS.get(value.term, ())
+    ):
+        return True  # "CI runs on Jenkins"
+    if earlier.verb != later.verb:
         return False
     if not earlier.subject:  # "we use Postgres 14"
         return value.kind == "number" and any(word.kind == "name" for word in earlier.says)
@@ -69,17 +88,20 @@ def _accumulates(statement: Statement) -> bool:
         bool(statement.says) and statement.says[0].kind in QUANTITIES and statement.says[0].text.isdigit()
     )
     limit = counts and statement.verb in grammar.LIMITING_VERBS
-    return statement.verb in grammar.ADDITIVE_VERBS and not limit
+    workplace = statement.verb == WORK and statement.link in ("at", "from")
+    return statement.verb in grammar.ADDITIVE_VERBS and not (limit or workplace)
 
 
 def _same_slot(earlier: Statement, later: Statement) -> bool:
     """Whether both fill in one blank, so that even values of unknown kinds exclude each other."""
-    verbs, same_link = {earlier.verb, later.verb}, earlier.link == later.link
+    verbs, links = {earlier.verb, later.verb}, {earlier.link, later.link}
+    same_link = len(links) == 1 or (links <= {"in", "on", "at"} and verbs.isdisjoint(grammar.LOOSE_VERBS))
     unlike = all(any(word.term in RIVALS for word in statement.says) for statement in (earlier, later))
     if verbs == {BE} and not grammar.ATTRIBUTES.isdisjoint(earlier.about & later.terms):
         return same_link
     if later.verb in grammar.CHANGE_VERBS | grammar.SWAP_VERBS:
-        return later.link in ("to", "into", "onto") and not (unlike and earlier.verb in grammar.LOOSE_VERBS)
+        leads_to_it = later.link in ("to", "into", "onto") or (same_link and bool(later.link))
+        return leads_to_it and not (unlike and earlier.verb in grammar.LOOSE_VERBS)
     if verbs == {USE}:  # only for a purpose that both name
         return bool((earlier.about - earlier.subject) & later.about - SCOPES)
     if not verbs.isdisjoint(grammar.LOOSE_VERBS):
@@ -94,10 +116,12 @@ def _same_slot(earlier: Statement, later: Statement) -> bool:
 
 def _takes_plain_words(earlier: Statement, later: Statement, words: list[Word]) -> bool:
     """ "The branch is main" gives a value. "The API is slow" only describes."""
-    if any(grammar.is_past(word.text) for word in words):
+    if any(grammar.is_past(word.text) or word.kind == "address" for word in words):
+        return False
+    if earlier.link != later.link and later.verb not in grammar.CHANGE_VERBS | grammar.SWAP_VERBS:
         return False
     if later.verb == BE:
-        return earlier.noun in grammar.ATTRIBUTES
+        return earlier.noun in grammar.ATTRIBUTES or all(word.text.endswith("s") for word in words)
     return later.verb in grammar.STATE_VERBS | grammar.CHANGE_VERBS | grammar.SWAP_VERBS
 
 

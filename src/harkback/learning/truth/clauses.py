@@ -29,8 +29,9 @@ def clauses(sentence: str) -> list[Clause]:
     for joint, piece in zip(rest[::2], rest[1::2], strict=True):
         is_reason = joint.strip(",;:-–— ").lower() in _REASONS
         stands_alone = _has_verb(piece) and (joint != " and " or len(piece.split()) > 2)
-        if has_verb and (stands_alone or is_reason):
+        if (has_verb or joint.startswith(";")) and (stands_alone or is_reason):
             found.append(Clause(piece, is_reason))
+            has_verb = True
         else:
             found[-1] = found[-1]._replace(text=found[-1].text + joint + piece)
             has_verb = has_verb or stands_alone
@@ -44,6 +45,8 @@ def verb_at(words: Sequence[Word], *, guess: bool = False) -> int | None:
         if word.text in grammar.AUXILIARIES:
             break
         if word.text in ("i", "we", "you", "they"):
+            if at and words[0].text == "the" and (copula := _copula_after(words, at + 2)):
+                return copula  # "the model we use is X"
             return next(
                 (later for later in range(at + 1, len(words)) if not _precedes_verb(words[later])), None
             )
@@ -62,6 +65,10 @@ def verb_at(words: Sequence[Word], *, guess: bool = False) -> int | None:
     ]
     inflected = (at for at in likely if words[at].text.endswith(("s", "ed")))
     return next(inflected, likely[0] if likely else _guessed_verb(words) if guess else None)
+
+
+def _copula_after(words: Sequence[Word], start: int) -> int | None:
+    return next((at for at in range(start, len(words)) if words[at].text in ("is", "are")), None)
 
 
 def _guessed_verb(words: Sequence[Word]) -> int | None:

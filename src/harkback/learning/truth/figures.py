@@ -6,7 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from harkback.learning.english import wording
-from harkback.learning.english.software import SCOPES, stems
+from harkback.learning.english.lists import stems
+from harkback.learning.english.software import SCOPES
 from harkback.learning.english.words import QUANTITIES, Word, words_in
 
 REACH = 14  # words on each side of a figure that may say what it measures

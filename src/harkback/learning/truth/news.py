@@ -6,8 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from harkback.learning.english import wording
-from harkback.learning.english.software import RIVALS, stem
-from harkback.learning.rules import is_rule
+from harkback.learning.english.lists import stem
+from harkback.learning.english.software import RIVALS
+from harkback.learning.rules import gist, is_rule
+from harkback.learning.rules.topics import names_in
 from harkback.learning.truth.figures import Figure, new_figures
 from harkback.learning.truth.statements import Statement, statements_of
 from harkback.records.memory import Role
@@ -57,6 +59,11 @@ def search_words(statements: Sequence[Statement]) -> str:
     return " ".join([*values, *sorted(term for statement in statements for term in _reach(statement))])
 
 
+def rule_words(rule: str) -> str:
+    """What to look for in order to find the rules that this one could replace: not its new value."""
+    return " ".join(word for word in gist(rule).split() if not names_in(word))
+
+
 def touched_by(statements: Sequence[Statement], text: str) -> Iterator[tuple[str, Statement]]:
     """The sentences of the text that have enough in common with one of these statements, each with that one."""
     for statement in statements:
@@ -75,7 +82,7 @@ def _looks_like_news(sentence: str, role: Role) -> bool:
 
 def _can_change(statement: Statement, *, short: bool) -> bool:
     if statement.mood == "tentative":
-        return bool(statement.values) and (statement.announces_change or statement.verb != "") and short
+        return bool(statement.values) and short
     if statement.mood != "fact":
         return statement.mood == "rule"
     pointed = statement.values or statement.announces_change or statement.negated

@@ -3,7 +3,7 @@
 import re
 
 from harkback.learning.english import wording
-from harkback.learning.english.wording import phrases
+from harkback.learning.english.lists import phrases
 
 _OUTDATED = re.compile(
     r"(?:\b(?:instead of|rather than|in place of|(?:up|down) from)|(?:,| and| but) (?:not|never|no more)"
@@ -11,12 +11,14 @@ _OUTDATED = re.compile(
     r"(?=[,;()]|\.?$| (?:for|in|when|now|from|as|on|to|before) )",
     re.IGNORECASE,
 )
+_LABELLED_VALUE = re.compile(r"^((?:[\w-]+ ){0,4}?[\w-]+)(?: changed)?: (?=[\d$/~]|https?:)")
 _ASIDES = phrases("""
     scratch that|change of plans?|(?:it )?turns out|these days|nowadays|any more|after all|my (?:mistake|bad)
     (?:as of|since|starting) (?:the |this |last |next )?[\\w.-]+|(?:last|this) (?:week|month|sprint|night)
     this (?:morning|afternoon)|that(?:'s| is) (?:wrong|outdated|incorrect|not right)|i was wrong|i meant?
     by the way|for the record|just so you know|(?:quick|small) (?:update|correction|note)|^no(?=,)
-    (?:the|that|my) (?:earlier )?(?:rule|instruction)
+    (?:the|that|my) (?:earlier )?(?:rule|instruction)|typo(?=:)|psa|in the end|for good|on second thoughts?
+    (?:after|since|following|due to|thanks to|because of) (?:the|our|that|this|last) [\\w-]+(?: [\\w-]+)?(?=\\W*$|,)
 """)
 _PLAINER = (
     (phrases("no (?:longer )?need (?:to|for)|(?:do not|don't|no longer) (?:need|have) to"), "do not"),
@@ -28,6 +30,7 @@ _PLAINER = (
         phrases("got rid of|(?:moved|migrated|switched) (?:off(?: of)?|away from)|(?:phased|ripped) out"),
         "dropped",
     ),
+    (phrases("(?:went|gone|jumped|climbed) (?:up|down)|rose|risen|fell|fallen|passed(?= to)"), "changed"),
     (phrases("out of"), "from"),
     (phrases("in favou?r of"), "to"),
     (phrases("(?:went|going|gone) (?:back to|with)|(?:is|are) back (?:to|on)"), "switched to"),
@@ -36,6 +39,11 @@ _PLAINER = (
     (phrases("turned off|switched off"), "disabled"),
     (phrases("turned on|switched on|(?<=is )on(?= (?:by|in|for|now|again)\\b|\\W*$)"), "enabled"),
 )
+
+
+def with_verb(sentence: str) -> str:
+    """ "Page size: 50" says that it is 50."""
+    return _LABELLED_VALUE.sub(r"\1 is ", sentence)
 
 
 def take_outdated(clause: str) -> tuple[str, str]:

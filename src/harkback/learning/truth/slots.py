@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from harkback.learning.english import grammar
-from harkback.learning.english.software import SCOPES, stem
+from harkback.learning.english.lists import stem
+from harkback.learning.english.software import LANGUAGES, SCOPES
 from harkback.learning.english.words import QUANTITIES, Word, content
 from harkback.learning.truth.clauses import verb_at
 
 BE, USE = stem("be"), stem("use")
 
 _CHANGES = grammar.CHANGE_VERBS | grammar.SWAP_VERBS | grammar.END_VERBS
-_EMPTY_VERBS = grammar.LINKING_VERBS | {"", BE, "have", "do"}
+_EMPTY_VERBS = grammar.LINKING_VERBS | {BE, "have", "do"}
 _RENAME, _AVOID = stem("rename"), stem("avoid")
 
 
@@ -50,7 +51,7 @@ def slots_of(words: list[Word], *, is_order: bool) -> Slots:
     _sort_tail(slots, tail)
     if slots.changes:
         _read_change(slots)
-    elif _names_a_holder(head, verb, tail):
+    elif (len(verbs) < 2 or verbs[0].text not in grammar.COPULAS) and _names_a_holder(head, verb, tail):
         holder = [word._replace(kind="name") for word in slots.subject]
         slots.subject, slots.scope, slots.value = [*slots.scope, *slots.value], [], holder
     if not slots.changes and verb not in _EMPTY_VERBS and verb != _AVOID:
@@ -87,7 +88,7 @@ def _can_follow(auxiliary: Word, word: Word) -> bool:
 
 def _main_verb(verbs: Sequence[Word]) -> str:
     if not verbs:
-        return ""
+        return BE
     last = verbs[-1]
     if last.text in grammar.COPULAS or (len(verbs) > 1 and last.text in ("called", "named", "set")):
         return BE
@@ -106,18 +107,21 @@ def _sort_tail(slots: Slots, tail: list[Word]) -> None:
             slots.former += words
         elif slots.changes and link == "for" and named and not slots.value:  # "swapped X for Y"
             slots.value += words
-        elif slots.changes and link in ("in", "on") and not named:
+        elif slots.changes and link in ("in", "on", "as") and not named:
             slots.scope += words
         elif not link and has_place and (slots.changes or (slots.verb not in (BE, USE) and not named)):
             slots.scope += words
         else:
             for word in words:
                 narrows = word.term in SCOPES or (link in grammar.SCOPING and word.kind not in QUANTITIES)
+                narrows |= link == "in" and word.term in LANGUAGES and bool(slots.value)
                 (slots.scope if narrows else slots.value).append(word)
 
 
 def _read_change(slots: Slots) -> None:
-    if slots.verb in grammar.END_VERBS and not slots.value:  # "we dropped X" denies X
+    if slots.verb in grammar.END_VERBS and slots.subject and len(slots.verb_words) == 1 and not slots.former:
+        slots.changes = bool(slots.value)  # "the job stopped" is only an event
+    elif slots.verb in grammar.END_VERBS and not slots.value:  # "we dropped X" denies X
         slots.value, slots.former, slots.negated = slots.former, [], True
     elif slots.verb in grammar.SWAP_VERBS and slots.subject and slots.former:  # "Y has replaced X"
         slots.value, slots.subject = slots.subject, []

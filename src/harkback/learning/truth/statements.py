@@ -9,7 +9,7 @@ from harkback.learning.english import grammar, wording
 from harkback.learning.english.words import Word, terms_of, words_in
 from harkback.learning.rules import gist, is_rule
 from harkback.learning.truth.clauses import Clause, clauses
-from harkback.learning.truth.rewording import plainly, take_outdated
+from harkback.learning.truth.rewording import plainly, take_outdated, with_verb
 from harkback.learning.truth.slots import Slots, slots_of
 
 Mood = Literal[
@@ -53,7 +53,7 @@ def statements_in(text: str) -> list[Statement]:
 
 @lru_cache(maxsize=8192)
 def statements_of(sentence: str) -> tuple[Statement, ...]:
-    text = wording.decided(wording.unquoted(gist(sentence)))
+    text = with_verb(wording.decided(wording.unquoted(gist(sentence))))
     rule = is_rule(sentence)
     parts = clauses(text)
     change = bool(wording.CHANGE.search(sentence) or wording.FROM_NOW_ON.search(sentence))

@@ -10,6 +10,7 @@ from enum import IntEnum
 from harkback.learning.english import grammar
 from harkback.learning.english.software import LANGUAGES, RIVALS, SCOPES, with_purposes
 from harkback.learning.english.words import QUANTITIES
+from harkback.learning.rules.naming import conventions_in
 from harkback.learning.truth.alternatives import has_one_value, swap_between
 from harkback.learning.truth.slots import USE
 from harkback.learning.truth.statements import Statement
@@ -25,11 +26,23 @@ class Change(IntEnum):
 def change_between(earlier: Statement, later: Statement) -> Change:
     if {earlier.mood, later.mood} & {"idle", "reason"}:
         return Change.NONE
+    if earlier.mood == "rule" == later.mood and all(conventions_in(s.sentence) for s in (earlier, later)):
+        return new_convention(earlier.sentence, later.sentence)
     change = max(_denial(earlier, later), _named_as_outdated(earlier, later), _new_value(earlier, later))
     outranked = earlier.mood == "rule" and later.mood != "rule"  # to break a rule is not to lift it
     if later.mood == "tentative" or (outranked and not later.announces_change):
         return min(change, Change.POSSIBLE)
     return change
+
+
+def new_convention(earlier_rule: str, later_rule: str) -> Change:
+    """One for every language overrides one for a single language, but not the other way round."""
+    old, new = conventions_in(earlier_rule), conventions_in(later_rule)
+    changed = [
+        new.get(convention, new.get(convention._replace(language=frozenset()), value)) != value
+        for convention, value in old.items()
+    ]
+    return Change.NONE if not any(changed) else Change.CLEAR if all(changed) else Change.POSSIBLE
 
 
 def _denial(earlier: Statement, later: Statement) -> Change:
@@ -44,6 +57,12 @@ def _denial(earlier: Statement, later: Statement) -> Change:
         return Change.NONE
     if len(denied.terms) < 2 and not (denied.values or affirmed.verb == USE or earlier.mood == "rule"):
         return Change.NONE  # "I agree", "I don't agree"
+    if (
+        later.negated
+        and later.mood != "rule"
+        and not (later.announces_change or later.verb in grammar.STATIVE_VERBS)
+    ):
+        return Change.POSSIBLE
     if affirmed.terms <= with_purposes(denied.terms):
         return Change.CLEAR
     if earlier.negated:  # the later one may only make an exception
@@ -86,7 +105,11 @@ def _new_value(earlier: Statement, later: Statement) -> Change:
         return Change.NONE
     lost, gained = _unshared_subjects(earlier, later)
     between_rules = earlier.mood == "rule" == later.mood
-    if lost and gained and (not between_rules or (lost | gained) & (SCOPES - LANGUAGES)):
+    if (
+        lost
+        and gained
+        and (not between_rules or (lost | gained) & SCOPES or lost & LANGUAGES and gained & LANGUAGES)
+    ):
         return Change.NONE
     if not (swap := swap_between(earlier, later)):
         return Change.NONE
@@ -104,7 +127,7 @@ def _new_value(earlier: Statement, later: Statement) -> Change:
     if not later.announces_change and (lost or left or added or not has_one_value(earlier, later, swap)):
         return Change.POSSIBLE
     if between_rules:  # one for all languages overrides one for a single language
-        return Change.POSSIBLE if lost & (SCOPES - LANGUAGES) else Change.CLEAR
+        return Change.POSSIBLE if lost & SCOPES else Change.CLEAR
     return _with_subject_left_out(earlier, lost, shared) if lost else Change.CLEAR
 
 

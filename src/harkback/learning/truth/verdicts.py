@@ -7,7 +7,7 @@ from harkback.learning.english.software import SCOPES
 from harkback.learning.truth.figures import revises_figure
 from harkback.learning.truth.news import SHORT_PASSAGE, news_in, touched_by
 from harkback.learning.truth.statements import Statement, statements_in, statements_of
-from harkback.learning.truth.supersession import Change, change_between
+from harkback.learning.truth.supersession import Change, change_between, new_convention
 from harkback.records.memory import Memory
 
 SMALL_TALK = 1  # a statement with at most this many words of content holds no fact
@@ -34,6 +34,7 @@ def judge(earlier: Memory, later: Memory) -> Verdict:
     for sentence, new in touched_by(statements, earlier.content):
         for old in statements_of(sentence):
             changes[old] = max(changes.get(old, Change.NONE), _change(old, new, revived=revived))
+    changes |= _changed_conventions(earlier, later)
     if clear := {old: change for old, change in changes.items() if change >= Change.ELLIPTIC}:
         return _clear_verdict(earlier, clear, statements)
     revised = earlier.role == "user" and revises_figure(earlier.content, news.figures)
@@ -67,6 +68,16 @@ def _change(old: Statement, new: Statement, *, revived: bool) -> Change:
     """To say again what a statement had replaced is to take that statement back."""
     change = change_between(old, new)
     return max(change, change_between(new, old)) if revived else change
+
+
+def _changed_conventions(earlier: Memory, later: Memory) -> dict[Statement, Change]:
+    """These are read by the sentence, so what is said of the sentence goes for each of its clauses."""
+    return {
+        statement: change
+        for old in earlier.rules
+        if (change := max((new_convention(old, new) for new in later.rules), default=Change.NONE))
+        for statement in statements_of(old)
+    }
 
 
 def _clear_verdict(earlier: Memory, clear: dict[Statement, Change], news: list[Statement]) -> Verdict:

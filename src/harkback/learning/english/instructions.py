@@ -1,0 +1,157 @@
+"""The ways in which people put a standing instruction, and those that only sound like one."""
+
+import re
+
+from harkback.learning.english.lists import phrases
+
+# What may come before the instruction itself: a bullet, the speaker's name, "also".
+SPEAKER = re.compile(r"(?:[-*•]\s+|\d\d?[.)]\s+|[^\W\d][\w-]{0,20}(?: [A-Z][\w-]{0,20})?:\s+)?[\"“]?")
+LEAD_IN = re.compile(
+    r"(?:(?:also|and|but|so|now(?! on)|oh|ok|okay|well|yes|hey|btw|just|then|plus|additionally|however"
+    r"|first(?:ly)?|second(?:ly)?|third(?:ly)?|lastly|finally|next(?=,)|similarly|likewise|specifically"
+    r"|actually|again|by the way|for the record|one more thing|note that|remember(?=[,:]))\b[,:]?\s+){0,4}",
+    re.IGNORECASE,
+)
+
+# An instruction may begin after one of the first, or with one of the second.
+BEFORE_AN_ORDER = re.compile(
+    r"[,;:]\s+|\s[-–—]{1,2}\s+|—|\bin this (?:repo|repository|project|codebase|team) |\baround here "
+    r"|\bis to (?=always|never)",
+    re.IGNORECASE,
+)
+ADDRESSED = phrases("""
+    (?:i|we)(?:'d| would)? (?:now |also |really )?(?:want|need|like|expect) (?:you|us) to
+    it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that)
+    please|(?<=that )we(?= always| never)|i(?:'d| would) appreciate it if you
+""")
+FURTHER_ORDER = re.compile(r" (?:and|but) (?=(?:always|never|don't)\b)")
+POLITE_QUESTION = phrases("""
+    (?:can|could|would|will) you(?: please)?(?= always| never| stop \\w+ing| make it a)
+""")
+
+# It says of itself that it is a rule.
+LABEL = phrases("""
+    ^(?:\\w+ ){0,2}(?:rule|convention|policy|guideline|(?<= )style)s?(?: of thumb)?(?: here| for [\\w ]{1,30})?:
+    ^standing (?:order|instruction|request)s?:|^call me|as a (?:general )?rule|as a matter of policy
+    (?:our|my|team|house|project|team's) (?:[\\w-]+ )?(?:rule|convention|policy|style)(?: here)? is
+    (?:our|my) (?:[\\w-]+ )?(?:standard|preference)(?: here)? is
+    the (?:rule|convention|policy) (?:here |in this \\w+ )?is|by convention
+    it(?:'s| is) (?:our|my|team|company) (?:policy|convention|rule)
+    no exceptions|without exception|under (?:no|any) circumstances?|on no account|(?<=, )(?:always|ever)$
+""")
+# It says that a rule is coming, or points at one, without saying which.
+POINTER = phrases("""
+    (?:a|few|some|two|this|that|these) (?:[\\w-]+ ){0,3}(?:convention|practice|instruction|standard)s?
+    (?:a|few|some|two|these) (?:[\\w-]+ ){0,3}(?:guideline|thing|strategie)s?
+    the following|update your
+""")
+# It has a pronoun in the place of what it asks for.
+EMPTY_ORDER = phrases("""
+    (?:apply|follow|implement|do|use|adopt|add) (?:it|this|that|these|them|one)(?= (?:to|when|from|for|going|in)\\b|$)
+    accordingly
+""")
+SPELLED_OUT = re.compile(r"[`:].|\s'|\b(?:always|never)\b")  # after a pointer, the rule itself
+
+ALWAYS = re.compile(
+    r"(?P<who>(?:we|you|i)(?: should| must| shall| need to| have to| are to)? )?"
+    r"(?:(?:always|never),? ){1,3}(?:ever |to )?(?P<verb>[\w'-]+)",
+    re.IGNORECASE,
+)
+# After "always" or "never", these tell of an experience.
+EXPERIENCE = phrases("""
+    mind|get|got|had|has|see|seen|saw|seem|forget|feel|felt|know|knew|think|thought|find|found|love|hate
+    been|was|were|did|done|heard|made|went|said|ran|took|came|gave|wrote|understood|lose|hit|struggle
+    wonder|worry|hesitate|stop learning|give up|end up|underestimate|mix|confuse|miss
+    happy|good|glad|nice|great|fun|eager|ready|willing|open to|be open|strive|best|better|nice|worth
+    here|there|a|an|the|in|on|at|so|too|again|before|once|really|quite|more|and|or|is|it|i|you|we|this|that
+    \\w+[^e\\s]ed|being|\\w{3,}ing|\\w+[^su\\s]s
+""")
+
+# With an order, each of these makes it a standing one.
+HABITUALLY = phrases("""
+    (?:the|a) habit|consistently|at all times|(?:start|begin) (?:us|add|writ|includ|import|follow|putt)ing
+    (?:start|begin) (?!by )\\w{3,}ing (?:all|every|your)
+""")
+OCCASION = phrases("""
+    whenever|(?:every|each|any) ?time|by default|in general|when in doubt|unless (?:i|told|asked|there)
+    when (?:you(?:'re| are)?(?! (?:are )?(?:done|finish))|i (?:ask|say|paste|give|send)|\\w+ing)
+    (?:before|after) (?:you(?! (?:start|begin|go|continue|do))|every|each|any|\\w+ing)|without (?:asking|checking with|my)
+    if you (?:ever|add|change|touch|edit|modify|create|write|introduce|rename|remove|need)
+    if you(?:'re| are) (?:ever|unsure|not sure)|in this (?:repo|repository|project|codebase)
+""")
+GENERAL_OBJECT = phrases("""
+    (?:for|in|to|on|with|into) (?:all|every|each|any)(?! (?:the|of|these|those))
+    (?<=\\w )(?<!and )(?:every|any)(?= (?!other|of))|your (?:\\w+ ){0,2}\\w+[^s\\W]s|(?:in|to) your code
+    (?:function|method|class|variable|attribute|argument|file|branch|test|table|column) names
+    commit messages|new (?:code|\\w+[^s\\W]s)|everywhere
+""")
+YET_TO_COME = phrases("your|new|future|you (?:write|add|create)")
+CONVENTION = phrases("""
+    use (?!the ).{1,60}\\b(?:not|never|instead of|rather than|over|everywhere|only|exclusively)
+    use (?!the ).{1,60}\\b(?:for|in) (?:(?!the |th\\w+ )[\\w-]+ ){0,2}\\w+(?:s|ion|ing)
+    use (?!the ).{1,60}\\bin the (?:docs|documentation|tests|codebase|ui)
+    (?:answer|reply|respond) (?:in|with)|be (?:concise|brief|terse)
+""")
+# "Keep functions short", "put tests beside the code"
+ARRANGING = re.compile(
+    r"(?:keep|write|name|put|place|prefix|limit|format|indent|store|treat|wrap|sort|pin|sign|squash) "
+    r"(?!the |it |a |an |me |some |more )(?:(?!for |to )[\w-]+ ){0,2}\w+[^s\W]s "
+    r"(?!for |that |to (?:check|cover))",
+    re.IGNORECASE,
+)
+
+PROHIBITION = re.compile(
+    r"(?:(?:we|you) )?(?:do not|don't|dont|must not|mustn't|should not|shouldn't|may not) (?:ever )?(?=\w)"
+    r"|i (?:don't|do not|never) (?:ever )?want (?:you|to see|any)\b|avoid (?!is |was |the )|refrain from "
+    r"|(?:stop|quit) (?=\w+ing\b(?! and ))|(?:stay|keep) (?:away from|out of) "
+    r"|no (?:more )?(?!(?:errors?|idea|problems?|luck|changes?|output|need|issues?|results?|one|longer"
+    r"|tests?)\b)(?=[\w`.@-]+(?: [\w`.-]+){0,2}(?: in | on | without | allowed|, ever|, please|$))",
+    re.IGNORECASE,
+)
+FORBIDS_NOTHING = phrases("""
+    (?:don't|dont|do not) (?:worry|know|think|see|understand|care|mind|bother|hesitate|have|need|get)
+    (?:don't|dont|do not) (?:remember|like|be|shy|want to(?! see)|forget (?!to )\\w+|seem|really|even|recall)
+    do not disturb
+""")
+PREFERENCE = phrases("""
+    (?:(?:i|we)(?:'d| would)? (?:strongly |generally |much |always )?)?(?:prefer|favou?r)(?! is)
+    stick (?:to|with)|default to|i(?:'d| would) rather you|i insist|nothing .{1,60} without
+    we require|(?:we )?only (?:ever )?(?:use|commit|push|deploy|merge|run|write|edit)|use only
+    only (?:[\\w-]+ ){1,3}(?:may|should|(?:is|are) allowed to)
+    i (?:always )?(?:like|want|expect|need) (?:my|all|every|each|our)(?! (?:the|of))
+    (?:[\\w-]+ ){0,2}\\w+s (?:always |only )?(?:go|belong|live) .{1,60}, (?:not|never)
+""")
+OBLIGATION = phrases("""
+    (?:must|should|shall)(?:n't)?(?! (?:never |not )?(?:now|already|have \\w+e[nd]|be \\w+ing|work|pass now))
+    (?:needs?|ha(?:s|ve)) to|needs?(?! about| \\d)|requires?|gets? (?:a|an|its)
+    (?:is|are) (?:not allowed|not to|forbidden|banned|prohibited|off.limits|mandatory|required)
+""")
+GUESS = phrases("(?:must|should) be (?:a|an|the|fine|ok|okay|enough|good|fixed|done)")
+ABSOLUTE = phrases(
+    "(?:must|should|shall) (?:always|never)|not allowed|forbidden|banned|prohibited|off.limits"
+)
+GENERAL_SUBJECT = phrases("all|every|each|any|no|new|(?!the |my |th\\w+ )(?:[\\w-]+ ){0,2}\\w+[^s\\W]s")
+NO_SUBJECT = re.compile(r",|\b(?:i|it|they|when|that|not|may|might)\b", re.IGNORECASE)
+
+# It is about the matter at hand.
+THIS_CASE = phrases("""
+    (?:this|these|those)(?! (?:repo|project|codebase|team|repository|as a))
+    that (?:file|one|function|line|part)|(?<!around )here(?!$)|today|now|so you can|above|below
+    (?:do|touch|change|run|fix|commit|push|merge|delete) (?:it|that|anything(?! (?:in|under|without)))
+    (?:in|of) [\\w/]+\\.[a-z]{1,4}|anything else|which|but i|but it|but they|myself
+""")
+
+ASKED_ABOUT = re.compile(r"\b(?:when|whenever|if) i ask (?:you )?(?:about|for|to) ([^,.]+)", re.IGNORECASE)
+
+# The parts of a naming convention.
+AFFIX = phrases("""
+    (?P<start>(?:start|begin)(?:s|n?ing)?(?! \\w+ing)|prefix(?:ed)?)|(?P<end>end(?:s|ing)?|suffix(?:ed)?)
+""")
+LITERAL = re.compile(
+    r"""(?<!\w)(?:'[^'\s]{1,20}'|`[^`\s]{1,20}`|"[^"\s]{1,20}"|\w{1,12}[_/](?!\w)|_\w{1,12})"""
+)
+LETTER_CASE = phrases("""
+    (?:screaming|upper)[_ ]snake[_ ]case|(?:camel|pascal|snake|kebab|upper|lower)[-_ ]?case(?! ['`"])
+    all[_ ]caps
+""")
+AGAINST = phrases("never|don't|do not|avoid|stop(?! at)|no longer|except|unless")

@@ -1,0 +1,103 @@
+"""The words of each kind of work that a rule can be about."""
+
+from harkback.learning.english.lists import phrases, stems
+
+# A word marked `?` has everyday meanings too, and counts only in a text that is plainly about software.
+# A hyphen joins two words that count only together.
+KINDS = {
+    "commit": """
+        git commit push? merge? rebase squash pr pull-request cherry-pick amend force-push main? master?
+        trunk? upstream? remote? gitignore land? check-in version-control
+    """,
+    "branch": "branch? checkout? worktree",
+    "release": """
+        deploy release? ship? rollout rollback production? staging? publish? changelog semver hotfix tag?
+        the-version new-version version-number go-live roll-out roll-this roll-it
+    """,
+    "dependency": """
+        dependency package? library? install? upgrade? bump? lockfile npm pnpm yarn? bun? pip uv poetry?
+        conda cargo? venv virtualenv third-party pull-in pull-one crate? gem?
+    """,
+    "test": """
+        test? coverage? mock? fixture? pytest unittest jest vitest playwright? cypress? flaky? e2e tdd stub?
+        snapshot? regression? unit-test
+    """,
+    "database": """
+        database sql schema migration? table? column? query? index? orm postgres mysql sqlite mongodb prisma
+        sqlalchemy alembic transaction? row? foreign-key backfill dao nullable
+    """,
+    "api": """
+        api endpoint route? handler? graphql http rest? controller? webhook openapi pagination grpc json
+        status-code
+    """,
+    "interface": """
+        css tailwind component? react? vue svelte button? page? modal? form? layout? ui frontend html style?
+        header? footer navbar screen? dialog? dropdown sidebar accessibility aria alt? logo? icon? image?
+        photo? colour? color? font? jsx tsx widget i18n user-facing picker tooltip checkbox spinner? banner?
+    """,
+    "logging": "log? logger print? console? debug? telemetry trace?",
+    "secret": """
+        secret? credential? password token? api-key hardcode dotenv env? env-var environment-variable vault?
+        private-key
+    """,
+    "access": "auth login? signup sign-up oauth jwt password hash? permission? session? cookie?",
+    "bug": "bug? bugfix crash? fix? regression? broken?",
+    "error": "error? exception? error-handling catch? throw? raise? swallow? panic? unwrap? retry?",
+    "docs": "docs readme markdown guide? tutorial? wiki",
+    "container": "docker dockerfile container? containerize containerise base-image compose? podman",
+    "infrastructure": """
+        terraform pulumi kubernetes kubectl helm? provision? infrastructure infra bucket? cluster? pod?
+        manifest? ingress aws gcp azure iam vpc
+    """,
+    "ci": "ci pipeline? workflow? github-actions jenkins",
+    "shell": "bash shell? zsh shellcheck pipefail sudo cron",
+    "deletion": "delete? rm wipe? purge? clean-up cleanup drop? truncate? destructive? erase? prune? remove?",
+    "time": "timestamp utc timezone datetime date? created_at updated_at iso-8601",
+    "money": "price? cost? money? currency? euro? dollar? cent? invoice? discount? tax? amount? refund?",
+    "function": "function? argument? helper? def signature?",
+    "class": "class? method? attribute? constructor subclass dataclass inheritance? interface? struct",
+    "code": """
+        code? variable? import? module? script? comment? indent semicolon lint type-hint
+        annotation? export? refactor constant? decorator? async callback? line-length snake_case
+        camelcase file? quote? enum type? docstring
+    """,
+}
+# Rules about these say how to write code, and so govern only a task that writes some.
+CODE = frozenset({"code", "function", "class"})
+# A rule about the manner of answering governs any work.
+MANNER = phrases("""
+    (?:answer|reply|respond|talk to me) (?:\\w+ )?(?:in|with)|be (?:concise|brief|terse)|apologi[sz]e|call me
+    (?:your|all|keep|short|long|in) (?:answers|replies|responses|explanations|summaries)
+""")
+
+# They belong to no kind, but make it likelier that a text is about software.
+SOFTWARE = stems("""
+    app array boolean bug cache callback codebase compiler config deprecated diff enum env feature generated
+    global inline integer lock log loop middleware mutation nested null parser payload promise regex repo
+    request return review runtime server service string thread ticket timeout vendor warning field model
+    artifact build name format comment document output answer reply response emoji
+    ternary literal syntax statement expression
+""")
+TASK_VERBS = stems("""
+    add apply build change check create cut edit fix implement make open patch rename run send set start
+    update write new
+""")
+# Languages whose names mean something else as well.
+AMBIGUOUS_LANGUAGES = stems("python ruby swift java rust elixir")
+# Any instruction or request might have them.
+INSTRUCTING = stems("""
+    always ask avoid can ensure ever every forward future get give going help include instead keep like make
+    moving must need never new prefer provide remember rule sure thing time use want way whenever write
+""")
+
+WRITES_CODE = phrases("""
+    write|implement|create|build|refactor|rewrite|generate|scaffold|code up|port|add (?:a|an|another)
+    (?:give|show) me (?:a|an)|(?:i|we) need (?:a|an)
+""")
+ASKS_HOW = phrases("should|best way|how to|do (?:we|i)")
+# It wants to know something, and nothing done.
+ONLY_ASKS = phrases("""
+    (?:what|why|who|where|when|which)(?:'s| is| are| was| were| does| did| has| changed)
+    is|are|does|did
+    explain|describe|summari[sz]e|how (?:does|did|many|much)|\\w+(?:Error|Exception)
+""")
