@@ -97,8 +97,9 @@ def test_a_purge_spares_a_live_memory(site, service, keys):
 
 def test_an_erased_text_is_on_no_page_and_in_no_file(site, service, home, keys):
     service.assemble(QUESTION, "session")
+    assert [path for path in PAGES if FACT in site.get(path).text] == ["/memories", "/turns"]
     site.act("erase", keys[0], sure=1)
-    assert [path for path in PAGES if "listens on port 8443. " in site.get(path).text] == []
+    assert [path for path in PAGES if FACT in site.get(path).text] == []
     assert site.get(f"/memories/{keys[0]}").status == 410
     assert files_holding(home, FACT) == []
 

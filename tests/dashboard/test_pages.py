@@ -176,7 +176,7 @@ def test_the_switcher_opens_any_project(site, make_service):
     }
     for name in "abcdea":
         assert site.get("/memories", project=name).keys == projects[name]
-    assert site.get("/memories").keys == []
+    assert "This store holds 5 other projects" in site.get("/").text
 
 
 def test_a_bad_address_gets_a_clear_page(site):

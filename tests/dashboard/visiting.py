@@ -43,7 +43,8 @@ class Visitor:
     def __init__(self, link):
         self.link, address = link, urlsplit(link)
         self.port, self.origin = address.port, f"http://{address.netloc}"
-        self.cookie = self.request("GET", f"/?{address.query}").headers["Set-Cookie"].partition(";")[0]
+        welcome = self.request("GET", f"/static/icon.svg?{address.query}")  # so no page is visited yet
+        self.cookie = welcome.headers["Set-Cookie"].partition(";")[0]
 
     def request(self, method, path, headers=None, body=None):
         """With no header but those given."""

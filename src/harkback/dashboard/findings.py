@@ -91,12 +91,12 @@ def _fusion(result: Result) -> Finding:
 
 
 def _refusal(result: Result, labeled: int) -> Finding:
-    steps = result["thresholds"]
-    # Below the gate that is in force, nothing would change.
+    # Below the gate that is in force nothing would change, and the last gate lets nothing through.
+    steps = result["thresholds"][:-1]
     first = max((index for index, step in enumerate(steps[:-1]) if not step["injections_saved"]), default=0)
 
     def lost(part: Result) -> Pairs:
-        return [(step["acted_lost"], part["acted"]) for step in part["thresholds"][first:]]
+        return [(step["acted_lost"], part["acted"]) for step in part["thresholds"][first:-1]]
 
     saved = [(step["injections_saved"], result["injected"]) for step in steps[first:]]
     series = [
