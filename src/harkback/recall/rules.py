@@ -1,7 +1,7 @@
 """The rules in force, and which of them govern a task."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -124,20 +124,13 @@ class RuleBook:
             book._put(key, rules)
         return book
 
-    def keys(self) -> list[str]:
-        return list(self._of_memory)
-
-    def governing(self, query: str, cosines: Cosines | Mapping[str, float] | None) -> list[Governing]:
+    def governing(self, query: str, cosines: Cosines | None) -> list[Governing]:
         """Best first, and the newer of equals. `cosines` is there if a model is."""
         if not self._of_memory:
             return []
         task = _Task.of(query)
         rules = self._cued_by(task)
-        keys = [rule.key for rule in rules]
-        if isinstance(cosines, Mapping):
-            closeness: Sequence[float] = [cosines[key] for key in keys]
-        else:
-            closeness = cosines(keys) if cosines and rules else [0.0] * len(rules)
+        closeness = cosines([rule.key for rule in rules]) if cosines and rules else [0.0] * len(rules)
         scored = [(task.score(rule, cosine), rule) for rule, cosine in zip(rules, closeness, strict=True)]
         chosen: dict[str, Governing] = {}
         said: set[frozenset[int]] = set()

@@ -60,6 +60,7 @@ CHANGE_VERBS = stems("""
     upsize downsize resize boost trim shrink tighten loosen relax delay reset
     double halve grow improve shift adjust become
 """)
+REVISING_WORDS = CHANGE_VERBS | stems("currently recently latest lately reach expand revise new")
 REDIRECTING_VERBS = stems("switch change migrate replace swap drop")  # a change even as an order
 SWAP_VERBS = stems("replace rename swap")  # their object is what no longer holds
 END_VERBS = stems(

@@ -18,9 +18,8 @@ SHORT_RULE = 10  # words; in a longer one, a word of work may be there by chance
 
 _IDENTIFIER = re.compile(r"`|\w_\w|\w/|[a-z][A-Z]|\w\.[a-z]{1,4}\b|\w\(\)|\d\.\d")
 _QUOTED_NAME = re.compile(r"(?<!\w)'[^'\s]{1,40}'")
-_GO = re.compile(r"\w Go\b|\.go\b")
-_EXTENSION = re.compile(r"\w\.(py|ts|js|rs|rb|kt)x?\b")
-_LANGUAGE_OF = {"py": "python", "rs": "rust", "rb": "ruby", "kt": "kotlin"}
+_EXTENSION = re.compile(r"\w\.(py|ts|js|go|rs|rb|kt)x?\b")
+_LANGUAGE_OF = {"py": "python", "go": "golang", "rs": "rust", "rb": "ruby", "kt": "kotlin"}
 
 
 class _Cue(NamedTuple):
@@ -83,7 +82,7 @@ def work_of_task(prompt: str) -> frozenset[str]:
 
 def languages_of(text: str) -> frozenset[str]:
     by_file = {stem(_LANGUAGE_OF.get(extension, extension)) for extension in _EXTENSION.findall(text)}
-    return _stems_in(text) & LANGUAGES | by_file | ({"golang"} if _GO.search(text) else set())
+    return _stems_in(text) & LANGUAGES | by_file
 
 
 def names_in(text: str) -> str:
