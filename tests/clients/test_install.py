@@ -169,6 +169,7 @@ def test_no_client_and_an_unknown_one_are_errors_that_list_the_names(cli, user):
         ("CODEX_HOME", "codex", "hooks.json"),
         ("HERMES_HOME", "hermes", "config.yaml"),
         ("OPENCLAW_STATE_DIR", "openclaw", "openclaw.json"),
+        ("OPENCLAW_HOME", "openclaw", ".openclaw/openclaw.json"),
         ("GEMINI_CLI_HOME", "gemini", ".gemini/settings.json"),
         ("XDG_CONFIG_HOME", "opencode", "opencode/opencode.json"),
     ],

@@ -124,18 +124,19 @@ def test_a_fact_is_given_again_after_the_client_compacts_by_itself(workstation, 
     assert said == {FACT, QUESTION, UNRELATED, "And one about dogs.", REPEATED_QUESTION}
 
 
-@pytest.mark.parametrize(
-    ("name", "command", "success"),
-    [
-        slow("hermes", ["mcp", "test", "harkback"], "memory_search"),
-        slow("openclaw", ["mcp", "probe", "harkback", "--json"], "memory_search"),
-        slow("gemini", ["mcp", "list"], "- Connected"),
-        slow("opencode", ["mcp", "list"], "connected"),
-    ],
-)
-def test_a_client_connects_to_the_mcp_server(workstation, name, command, success):
+@pytest.mark.parametrize("name", [slow("gemini"), slow("opencode")])
+def test_the_model_is_offered_the_tools(workstation, name):
     workstation.install(name)
-    assert success in workstation.client(name, *command)
+    assert "memory_search" in workstation.say(name, UNRELATED)
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [slow("hermes", ["mcp", "test", "harkback"]), slow("openclaw", ["mcp", "probe", "harkback", "--json"])],
+)
+def test_a_client_s_own_check_finds_the_tools(workstation, name, command):
+    workstation.install(name)
+    assert "memory_search" in workstation.client(name, *command)
 
 
 @pytest.mark.parametrize(

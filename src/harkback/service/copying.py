@@ -49,9 +49,8 @@ def back_up(config: MemoryConfig, path: Path) -> dict[str, int]:
             for engine in every_project(source):
                 target = replace(engine.ledger, store=store)
                 totals.update(_back_up_project(engine.ledger, target))
-            if (
-                totals["written"] != totals["entries"]
-            ):  # something changed meanwhile, perhaps by a hard forget
+            # Something changed meanwhile, perhaps by a hard forget.
+            if totals["written"] != totals["entries"]:
                 store.scrub(config.agent_id)
         # The journal of an older file would be replayed into this one.
         for suffix in ("-wal", "-shm"):

@@ -14,6 +14,7 @@ from harkback.harness.settings.files import SettingsFile
 from harkback.harness.settings.tree import list_at, value_at
 from harkback.records.turns import TurnEvent
 
+_MACHINE_TRIGGERS = ("heartbeat", "cron", "memory")
 _RESETS = ("before_reset", "before_compaction")
 _PLUGIN = {
     "index.js": "openclaw/index.js",
@@ -26,9 +27,7 @@ _PLUGIN = {
 def _read_event(payload: Fields) -> TurnEvent | None:
     context, event = payload.child("ctx"), payload.child("event")
     session_id, turn_id = context.identifier("sessionId"), context.identifier("runId")
-    if context.text("trigger") in ("heartbeat", "cron", "memory") or ":subagent:" in context.text(
-        "sessionKey"
-    ):
+    if context.text("trigger") in _MACHINE_TRIGGERS or ":subagent:" in context.text("sessionKey"):
         return None
     match payload.text("hook_event_name"):
         case "before_prompt_build":
@@ -106,7 +105,7 @@ CLIENT = Client(
         output=plugin_output,
         folder=lambda payload: payload.child("ctx").folder("workspaceDir"),
     ),
-    folder=lambda environ: places.folder(environ, "OPENCLAW_STATE_DIR", ".openclaw"),
+    folder=places.openclaw_folder,
     files=_files,
     obstacles=_obstacles,
     note="The plugin is allowed to read conversations. If a gateway is running: `openclaw gateway restart`.",

@@ -1,6 +1,6 @@
 """OpenClaw: a table of events for each agent, or the same events as JSON Lines in older versions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from harkback.harness.history.conversation import Conversation
 from harkback.harness.history.database import Database, is_database, read_database
 from harkback.harness.history.layout import History
 from harkback.harness.machine_text import SILENT_REPLIES, human_part
-from harkback.harness.places import folder
+from harkback.harness.places import openclaw_folder
 from harkback.transfer.json_lines import LONGEST_LINE, Located, read_lines
 from harkback.transfer.past import PastTurn
 from harkback.transfer.report import Report
@@ -90,12 +90,8 @@ def _read(path: Path, report: Report) -> Iterator[PastTurn]:
     return _Events(path).turns(read_lines(path, report), report)
 
 
-def _place(environ: Mapping[str, str]) -> Path:
-    return folder(environ, "OPENCLAW_STATE_DIR", ".openclaw") / "agents"
-
-
 HISTORY = History(
-    place=_place,
+    place=lambda environ: openclaw_folder(environ) / "agents",
     read=_read,
     patterns=("*/agent/openclaw-agent.sqlite", "*/sessions/*.jsonl", "*/sessions/*.jsonl.reset.*"),
     exports=("openclaw-agent.sqlite", "*.jsonl", "*.jsonl.reset.*"),
