@@ -44,7 +44,7 @@ def main() -> None:
         with MemoryService(config_in(home)) as service:
             put_to_use(service, prompts, options.size)
             check(service)
-        measure(home, prompts, options.rounds)
+        measure(home, prompts, options.rounds, options.size)
 
 
 def put_to_use(service: MemoryService, prompts: list[str], size: int) -> None:
@@ -70,7 +70,7 @@ def put_to_use(service: MemoryService, prompts: list[str], size: int) -> None:
     service.search("bring the index up to date")
 
 
-def measure(home: Path, prompts: list[str], rounds: int) -> None:
+def measure(home: Path, prompts: list[str], rounds: int, size: int) -> None:
     with started(home, AGENT) as (site, process, start_seconds):
         rows = [_row(name, request, rounds) for name, request in requests(site, prompts)]
         megabytes = process.memory_info().rss / 1e6
@@ -84,7 +84,6 @@ def measure(home: Path, prompts: list[str], rounds: int) -> None:
             time.sleep(0.8)  # as the page's script does
         fill_seconds = time.perf_counter() - switched
     with MemoryService(config_in(home)) as service:
-        size = service.status()["record_count"]
         check(service)
     print_conditions()
     header = ["Request", "First", f"Median of {rounds}", "Slowest"]

@@ -1,6 +1,7 @@
 import pytest
 
 from harkback import MemoryLifecycle, TelemetryAnalyzer
+from harkback.dashboard import pages
 from harkback.records.memory import DAY
 from tests.dashboard.visiting import FACT, NEWS, OTHER, PAGES, QUESTION, dashboard, entries
 from tests.support.running import files_holding
@@ -88,6 +89,12 @@ def test_destruction_asks_first(site, lifecycle, keys, action, left):
     site.act(action, keys[0], sure=1)
     assert lifecycle.tombstone_count() == left
     assert lifecycle.restore(keys[0]) is None
+
+
+def test_tombstones_are_paged_newest_first(site, keys, monkeypatch):
+    monkeypatch.setattr(pages, "ROWS", 1)
+    site.act("forget", keys)
+    assert [site.get("/forgotten", page=page).keys for page in (1, 2, 3)] == [keys[1:], keys[:1], []]
 
 
 def test_a_purge_spares_a_live_memory(site, service, keys):

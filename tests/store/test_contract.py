@@ -241,7 +241,8 @@ def test_the_buried_are_ordered_by_time_then_key(store, agent):
     order = sorted(held[:-1], key=lambda each: (each.tombstone.tombstoned_at, each.key))
     assert store.buried(agent, None, oldest_first=True) == order
     assert store.buried(agent, 4) == order[:0:-1]
-    assert store.buried(agent, 0) == []
+    assert store.buried(agent, 2, skip=1) == order[3:1:-1]
+    assert store.buried(agent, 0) == store.buried(agent, 2, skip=9) == []
     store.write(agent, batch(replace(order[0], tombstone=None), erased(order[1]), removals=[order[2]]))
     assert store.buried(agent, None, oldest_first=True) == order[3:]
 

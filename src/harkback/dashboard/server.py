@@ -1,5 +1,6 @@
 """Serving the dashboard on loopback until it is interrupted."""
 
+import gc
 import os
 import signal
 import socket
@@ -44,6 +45,7 @@ def serve(
     with suppress(KeyboardInterrupt), listen(port) as listener, closing(make_workspace()) as workspace:
         workspace.load()
         guard = Guard(create_app(workspace), listener.getsockname()[1])
+        gc.freeze()  # or a page now and then waits for a pass over all that was loaded
         announce(guard.link())
         if open_browser:  # in a thread, since some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=[guard.one_time_link()], daemon=True).start()

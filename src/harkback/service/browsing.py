@@ -1,12 +1,13 @@
 """Looking through one project's memories. Nothing here changes a record."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from harkback.records.memory import Entry, Memory
-from harkback.service.catalog import Catalog
+from harkback.service.catalog import Card, Catalog
 from harkback.service.catalog_filter import Filter
 from harkback.service.catalog_outlook import Outlook, Preview
 from harkback.service.lifecycle import MemoryLifecycle
@@ -65,13 +66,17 @@ class Browser:
 
     def find(self, wanted: Filter, start: int, count: int) -> Found:
         def work() -> Found:
-            cards = wanted.by_words(wanted.by_fields(self._mirrors.ordered))
-            best = wanted.by_fields([self._mirrors.cards[key] for key in self._ranked(wanted.query)])
-            related = {card.key for card in best} - {card.key for card in wanted.by_words(best)}
-            keys = dict.fromkeys(card.key for card in [*best, *cards[: -(start + count + 1) : -1]])
-            return Found(
-                self._memories(list(keys)[start : start + count]), len(cards) + len(related), related
-            )
+            matches, related = wanted.keep(self._mirrors.ordered), set()
+            best = replace(wanted, query="").keep(self._ranked(wanted.query))
+            for card in best:
+                index = bisect_left(matches, card)
+                if card in matches[index : index + 1]:
+                    del matches[index]
+                else:
+                    related.add(card.key)
+            matches += reversed(best)
+            keys = [card.key for card in matches[-start - 1 : -start - count - 1 : -1]]
+            return Found(self._memories(keys), len(matches), related)
 
         return self._read(Found(), work)
 
@@ -80,7 +85,10 @@ class Browser:
 
     def forgotten(self, start: int, count: int) -> list[Entry]:
         """The last buried first."""
-        return self.lifecycle._buried(start + count)[start:]
+        ledger = self._engine.ledger
+        return self._engine.guarded(
+            "tombstones", [], lambda: ledger.store.buried(ledger.agent_id, count, skip=start)
+        )
 
     def next_tick(self) -> Preview:
         return self._read(Preview(), self._mirrors.outlook.preview)
@@ -120,12 +128,11 @@ class Browser:
         follower.follow(ledger, self._mirrors, seconds=seconds)
         self.loading = follower.behind and len(self._mirrors.cards) != ledger.tally().live
 
-    def _ranked(self, query: str) -> list[str]:
+    def _ranked(self, query: str) -> list[Card]:
         if self.loading or self.service.config.retrieval_mode == "composite":  # which ignores the query
             return []
-        return [
-            hit["key"] for hit in search(self._engine, query, RANKED) if hit["key"] in self._mirrors.cards
-        ]
+        cards = self._mirrors.cards
+        return [cards[hit["key"]] for hit in search(self._engine, query, RANKED) if hit["key"] in cards]
 
     def _memories(self, keys: list[str]) -> list[Memory]:
         memories = self._engine.ledger.memories(keys)

@@ -13,7 +13,6 @@ import msgspec
 from harkback.records.memory import Memory
 from harkback.service.calendar_days import local_day
 
-INSERTED_IN_PLACE = 100  # more changes at once than these are quicker to sort afterwards
 AROUND = 4  # passages on either side of a memory
 
 Place = tuple[str, str | None, float, int]  # session, turn, time, position
@@ -36,7 +35,7 @@ class Card(msgspec.Struct, frozen=True, order=True, gc=False):
     rule: bool
     superseded: bool
     places: tuple[Place, ...]
-    text: str  # folded
+    text: str  # searchable
 
     @classmethod
     def of(cls, memory: Memory) -> Self:
@@ -59,13 +58,18 @@ class Card(msgspec.Struct, frozen=True, order=True, gc=False):
                 for it in memory.occurrences
                 if it.session_id
             ),
-            folded(" ".join((memory.content, memory.key, *memory.tags))),
+            searchable(" ".join((memory.content, memory.key, *memory.tags))),
         )
 
 
 def folded(text: str) -> str:
     """Equal for texts that differ only in letter case or Unicode composition."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def searchable(text: str) -> str:
+    """Folded, with a character for each UTF-8 byte: one emoji would make a string four times as large."""
+    return folded(text).encode(errors="replace").decode("latin-1")
 
 
 class Catalog:
@@ -78,11 +82,9 @@ class Catalog:
         self.cards: dict[str, Card] = {}
         self.arrivals: Counter[tuple[date, str]] = Counter()  # by first day and present tier
         self.authors: Counter[str] = Counter()
-        self._ordered: list[Card] | None = None
+        self.ordered: list[Card] = []
 
     def apply(self, live: list[Memory], gone: Collection[str], vectors: Mapping[str, bytes]) -> None:
-        if len(live) + len(gone) > INSERTED_IN_PLACE:
-            self._ordered = None
         for key in gone:
             self._remove(key)
         for memory in live:
@@ -91,12 +93,6 @@ class Catalog:
 
     def erased(self, keys: Collection[str]) -> None:
         """Nothing of a catalog is on disk."""
-
-    @property
-    def ordered(self) -> list[Card]:
-        if self._ordered is None:
-            self._ordered = sorted(self.cards.values())
-        return self._ordered
 
     def tiers(self) -> Counter[str]:
         tiers: Counter[str] = Counter()
@@ -132,14 +128,12 @@ class Catalog:
     def _add(self, card: Card) -> None:
         self.cards[card.key] = card
         self._count(card, 1)
-        if self._ordered is not None:
-            insort(self._ordered, card)
+        insort(self.ordered, card)
 
     def _remove(self, key: str) -> None:
         if card := self.cards.pop(key, None):
             self._count(card, -1)
-            if self._ordered is not None:
-                del self._ordered[bisect_left(self._ordered, card)]
+            del self.ordered[bisect_left(self.ordered, card)]
 
     def _count(self, card: Card, change: int) -> None:
         self.arrivals[card.first_day, card.tier] += change

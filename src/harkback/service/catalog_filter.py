@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import date
 
-from harkback.service.catalog import Card, folded
+from harkback.service.catalog import Card, folded, searchable
 
 MOST_WORDS = 8  # each takes a pass over the cards that are left
+BATCH = 250  # cards that stay in the processor's cache from one pass to the next
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,7 +29,17 @@ class Filter:
         """The longest first, since it is likely to leave the fewest cards."""
         return sorted(dict.fromkeys(folded(self.query).split()), key=len, reverse=True)[:MOST_WORDS]
 
-    def by_fields(self, cards: list[Card]) -> list[Card]:
+    def keep(self, cards: list[Card]) -> list[Card]:
+        """A new list, in the same order. Part of a word counts, for a search that is being typed."""
+        words, kept = [searchable(word) for word in self.words], []
+        for start in range(0, len(cards), BATCH):
+            batch = self._by_fields(cards[start : start + BATCH])
+            for word in words:
+                batch = [card for card in batch if word in card.text]
+            kept += batch
+        return kept
+
+    def _by_fields(self, cards: list[Card]) -> list[Card]:
         if self.rule:
             cards = [card for card in cards if card.rule]
         if self.pinned:
@@ -46,10 +57,4 @@ class Filter:
             cards = [card for card in cards if card.role == self.role]
         if self.author:
             cards = [card for card in cards if card.author == self.author]
-        return cards
-
-    def by_words(self, cards: list[Card]) -> list[Card]:
-        """Part of a word counts, so that there is an answer while it is being typed."""
-        for word in self.words:
-            cards = [card for card in cards if word in card.text]
         return cards

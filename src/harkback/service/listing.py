@@ -15,7 +15,7 @@ def newest(engine: Engine, wanted: Filter, limit: int | None) -> list[Memory]:
 
     def matches() -> Iterator[tuple[Card, Memory]]:
         for page in _live_pages(engine):
-            for card in wanted.by_words(wanted.by_fields([Card.of(memory) for memory in page.values()])):
+            for card in wanted.keep([Card.of(memory) for memory in page.values()]):
                 yield card, page[card.key]
 
     def work() -> list[Memory]:

@@ -130,7 +130,7 @@ class Store(Protocol):
     def session(self, agent: str, session_id: str, now: float) -> Session:
         """An unknown or expired session is an empty one."""
 
-    def buried(self, agent: str, limit: int | None, oldest_first: bool = False) -> list[Entry]:
+    def buried(self, agent: str, limit: int | None, oldest_first: bool = False, skip: int = 0) -> list[Entry]:
         """By time of burial, then by order of writing, then by key."""
 
     def models(self, agent: str) -> list[str]:

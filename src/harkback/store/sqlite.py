@@ -102,11 +102,12 @@ class SqliteStore:
         )
         return codec.decode_session(session_id, *rows[0]) if rows else Session(session_id)
 
-    def buried(self, agent: str, limit: int | None, oldest_first: bool = False) -> list[Entry]:
+    def buried(self, agent: str, limit: int | None, oldest_first: bool = False, skip: int = 0) -> list[Entry]:
         order = "ASC" if oldest_first else "DESC"
         return self._entries(
-            f"AND buried_at IS NOT NULL ORDER BY buried_at {order}, revision {order}, key {order} LIMIT ?",
-            *(agent, -1 if limit is None else limit),
+            f"AND buried_at IS NOT NULL ORDER BY buried_at {order}, revision {order}, key {order} "
+            "LIMIT ? OFFSET ?",
+            *(agent, -1 if limit is None else limit, skip),
         )
 
     def models(self, agent: str) -> list[str]:

@@ -67,8 +67,8 @@ end
 
 function calls.buried()
   local keys = request.oldest_first
-      and redis.call('ZRANGE', BURIED, '-inf', '+inf', 'BYSCORE', 'LIMIT', 0, request.limit)
-    or redis.call('ZRANGE', BURIED, '+inf', '-inf', 'BYSCORE', 'REV', 'LIMIT', 0, request.limit)
+      and redis.call('ZRANGE', BURIED, '-inf', '+inf', 'BYSCORE', 'LIMIT', request.skip, request.limit)
+    or redis.call('ZRANGE', BURIED, '+inf', '-inf', 'BYSCORE', 'REV', 'LIMIT', request.skip, request.limit)
   for i, member in ipairs(keys) do
     keys[i] = name_of(member)
   end

@@ -80,10 +80,9 @@ class ValkeyStore:
     def session(self, agent: str, session_id: str, now: float) -> Session:
         return _session(session_id, self._read(agent, "session", id=session_id, now=now))
 
-    def buried(self, agent: str, limit: int | None, oldest_first: bool = False) -> list[Entry]:
-        found = self._read(
-            agent, "buried", limit=str(-1 if limit is None else limit), oldest_first=oldest_first
-        )
+    def buried(self, agent: str, limit: int | None, oldest_first: bool = False, skip: int = 0) -> list[Entry]:
+        count = str(-1 if limit is None else limit)
+        found = self._read(agent, "buried", limit=count, oldest_first=oldest_first, skip=str(skip))
         return self._records(*found)[0]
 
     def models(self, agent: str) -> list[str]:
