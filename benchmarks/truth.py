@@ -15,7 +15,7 @@ from typing import Any
 from benchmarks.places import scratch_folder
 from benchmarks.replay import Clock, config_in
 from harkback import MemoryService
-from harkback.records.memory import DAY
+from harkback.records.memory import DAY, Role
 
 CASES = Path(__file__).with_name("cases")
 HALVES = ("tuning", "held_out")
@@ -40,6 +40,10 @@ def load(half: str) -> list[Case]:
     return [json.loads(line) for line in lines if line.strip()]
 
 
+def roles_of(case: Case) -> tuple[Role, Role]:
+    return case.get("earlier_role", "user"), case.get("later_role", "user")
+
+
 def run(cases: list[Case], retrieval_mode: str) -> list[Result]:
     return [Result(case, _answer(case, retrieval_mode)) for case in cases]
 
@@ -60,9 +64,10 @@ def _answer(case: Case, retrieval_mode: str) -> bool:
             clock.now += DAY
             block = service.assemble(case["prompt"], "second")
             return any(key in block for key in keys)
-        keys = service.capture(case["earlier"], "first", role=case.get("earlier_role", "user"))
+        earlier_role, later_role = roles_of(case)
+        keys = service.capture(case["earlier"], "first", role=earlier_role)
         clock.now += DAY
-        service.capture(case["later"], "second", role=case.get("later_role", "user"))
+        service.capture(case["later"], "second", role=later_role)
         return any(memory.superseded_by for key in keys if (memory := service.get(key)))
 
 

@@ -139,7 +139,12 @@ class RuleBook:
                 said.add(rule.terms)
                 so_far = chosen.get(rule.key) or Governing(rule.key, (), score / (1 + score))
                 chosen[rule.key] = so_far._replace(lines=tuple(sorted((*so_far.lines, rule.line))))
-        return list(chosen.values())
+        return [*chosen.values(), *filter(None, map(self._other_lines, chosen.values()))]
+
+    def _other_lines(self, governing: Governing) -> Governing | None:
+        """A memory is injected once a session, so its other rules must come now or not at all."""
+        lines = tuple(rule.line for rule in self._of_memory[governing.key] if rule.line not in governing.lines)
+        return governing._replace(lines=lines) if lines else None
 
     def _put(self, key: str, rules: list[_Rule]) -> None:
         if rules == self._of_memory.get(key, []):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from harkback.learning.rules import rules_in
 from harkback.learning.truth.denial import denied, sounds_like_denial
-from harkback.learning.truth.news import news_in, rule_words, search_words
+from harkback.learning.truth.news import MOST_NEWS, news_in, repeatable_in, rule_words, search_words
 from harkback.learning.truth.supersession import Change
 from harkback.learning.truth.verdicts import Verdict, judge, judge_echo
 from harkback.records.memory import Memory
@@ -92,11 +92,11 @@ def reinstate(engine: Engine, key: str) -> bool:
 def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> list[Link]:
     news = news_in(memory.content, memory.role)
     queries = [
-        search_words(news.statements),
+        search_words(news.statements or (repeatable_in(memory.content) if memory.role == "assistant" else ())),
         *(" ".join(sorted(figure.context)) for figure in news.figures[:FIGURES]),
     ]
     found = [other for words in queries for other in _matching(engine, words, memory)]
-    for rule in memory.rules:
+    for rule in memory.rules[:MOST_NEWS]:
         found += [
             other for other in _matching(engine, rule_words(rule), memory, RULE_CANDIDATES) if other.rules
         ]

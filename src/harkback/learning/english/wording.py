@@ -31,8 +31,10 @@ UNREAL = phrases("""
     (?:wants?|wanted|hope|hoping|intend|like|ought) to|tr(?:y|ied|ying)|wonder(?:ing)?|not sure|i (?:guess|wish)
     tomorrow|next (?:week|month|quarter|year|sprint)|soon|eventually|someday|todo|not yet|almost|nearly|whether
 """)
-CONDITION = phrases("""
-    (?<!even )if|unless|suppose|supposing|imagine|assuming|hypothetically|in case|pretend|once (?:we|the|it)
+SUPPOSITION = phrases("suppose|supposing|imagine|hypothetically|pretend|let's say|what if")
+CONDITION = phrases(f"""
+    {SUPPOSITION.pattern}
+    (?<!even )if|unless|assuming|in case|once (?:we|the|it)
     for example|e\\.g|decided against|doubt|not true that
 """)
 HEARSAY = phrases("""

@@ -44,7 +44,9 @@ def is_rule(sentence: str) -> bool:
 
 
 def _is_ruled_out(text: str) -> bool:
-    if wording.QUESTION_WORD.match(text) or wording.TEMPORARY.search(text) or wording.WITHDRAWAL.search(text):
+    if wording.QUESTION_WORD.match(text) or wording.SUPPOSITION.match(text):
+        return True
+    if wording.TEMPORARY.search(text) or wording.WITHDRAWAL.search(text):
         return True
     if (hearsay := wording.HEARSAY.search(text)) and not instructions.ALWAYS.search(text, 0, hearsay.start()):
         return True

@@ -46,6 +46,8 @@ def denied(prompt: str, memories: Iterable[Memory]) -> list[str]:
     named = [key for key, change in changes.items() if change == strongest]
     if strongest == Change.CLEAR or (objects and strongest and len(named) == 1):
         return named
+    if holders := _holders_of_denied(opening, injected):
+        return holders
     if not objects:
         return []
     offered = [w for found in _RIGHT_VALUE.findall(opening) for w in words_in("is " + "".join(found))]
@@ -61,6 +63,22 @@ def _opening(prompt: str) -> str:
 def _strongest_change(memory: Memory, prompt: str) -> Change:
     pairs = ((old, new) for old in statements_in(memory.content) for new in statements_in(prompt))
     return max((change_between(old, new) for old, new in pairs), default=Change.NONE)
+
+
+def _holders_of_denied(prompt: str, memories: list[Memory]) -> list[str]:
+    """For "it isn't 8443 any more": the memories that say what is denied."""
+    if prompt.endswith("?"):
+        return []
+    denials = [
+        new.terms
+        for new in statements_in(prompt)
+        if new.negated and new.values and not new.subject and new.announces_change
+    ]
+    return [
+        memory.key
+        for memory in memories
+        if any(terms <= old.terms and not old.negated for old in statements_in(memory.content) for terms in denials)
+    ]
 
 
 def _holders_of_another(offered: list[Word], memories: list[Memory]) -> list[str]:
@@ -84,9 +102,14 @@ def _likeness(old: Word, new: Word) -> int:
     if are_alternatives(old, new):
         return 3 + (old.kind == new.kind) + (len(old.text) == len(new.text))
     if old.kind == new.kind == "name":
-        return 2
+        return 2 + (_shape(old) == _shape(new))
     return int(
         old.kind in ("plain", "name")
         and new.kind in ("plain", "name")
         and not new.text.endswith(("ed", "ing"))
     )
+
+
+def _shape(word: Word) -> str:
+    """Equal for "eu-west-1" and "us-east-2"."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", word.text))

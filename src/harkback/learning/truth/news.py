@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from harkback.learning.english import wording
@@ -11,9 +12,10 @@ from harkback.learning.english.software import RIVALS
 from harkback.learning.rules import gist, is_rule
 from harkback.learning.rules.topics import names_in
 from harkback.learning.truth.figures import Figure, new_figures
-from harkback.learning.truth.statements import Statement, statements_of
+from harkback.learning.truth.statements import Statement, statements_in, statements_of
 from harkback.records.memory import Role
 
+MOST_NEWS = 16  # statements, figures or rules of one passage, so that comparing two takes linear time
 SHORT_PASSAGE = 200  # characters; of a longer one, only sentences that look like news are read
 WORDS_PER_SHARED = 12  # a sentence must share a word with a statement for every so many of its own
 
@@ -47,10 +49,14 @@ def news_in(text: str, role: Role) -> News:
         if short or _looks_like_news(sentence, role)
         for s in statements_of(sentence)
     )
-    return News(
-        tuple(statement for statement in read if _can_change(statement, short=short)),
-        tuple(figure for sentence in sentences for figure in new_figures(sentence)) if role == "user" else (),
-    )
+    statements = (statement for statement in read if _can_change(statement, short=short))
+    figures = (figure for sentence in sentences if role == "user" for figure in new_figures(sentence))
+    return News(tuple(islice(statements, MOST_NEWS)), tuple(islice(figures, MOST_NEWS)))
+
+
+def repeatable_in(reply: str) -> list[Statement]:
+    """The statements of a short reply that could be repeating an outdated value."""
+    return [statement for statement in statements_in(reply) if statement.values] if len(reply) <= SHORT_PASSAGE else []
 
 
 def search_words(statements: Sequence[Statement]) -> str:

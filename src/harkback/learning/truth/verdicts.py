@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from harkback.learning.english import wording
 from harkback.learning.english.software import SCOPES
 from harkback.learning.truth.figures import revises_figure
-from harkback.learning.truth.news import SHORT_PASSAGE, news_in, touched_by
+from harkback.learning.truth.news import MOST_NEWS, SHORT_PASSAGE, news_in, touched_by
 from harkback.learning.truth.statements import Statement, statements_in, statements_of
 from harkback.learning.truth.supersession import Change, change_between, new_convention
 from harkback.records.memory import Memory
@@ -75,7 +75,7 @@ def _changed_conventions(earlier: Memory, later: Memory) -> dict[Statement, Chan
     return {
         statement: change
         for old in earlier.rules
-        if (change := max((new_convention(old, new) for new in later.rules), default=Change.NONE))
+        if (change := max((new_convention(old, new) for new in later.rules[:MOST_NEWS]), default=Change.NONE))
         for statement in statements_of(old)
     }
 

@@ -1,0 +1,47 @@
+import pytest
+
+from harkback.learning.truth.denial import denied
+from tests.support.running import block_of, prompt, run_hook, stop
+
+PORT, OWNER, REGION = (
+    "The staging API listens on port 8443.",
+    "Ana owns the staging API.",
+    "The staging API is hosted in eu-west-1.",
+)
+
+
+@pytest.mark.parametrize(
+    ("reply", "wrong"),
+    [
+        ("no, that's wrong, it is 9443", [PORT]),
+        ("No, the staging API listens on port 9443.", [PORT]),
+        ("That's outdated, Ben owns the staging API now.", [OWNER]),
+        ("nope, it's us-east-2", [REGION]),
+        ("Actually it doesn't listen on 8443 anymore.", [PORT]),
+        ("No, that's wrong.", []),
+        ("No, put the helper in its own file.", []),
+        ("No, it's fine.", []),
+        ("No, it is 8443.", []),
+        ("Yes, and the production API listens on port 443.", []),
+        ("Isn't it 9443?", []),
+    ],
+)
+def test_a_denial_singles_out_what_it_denies(talk, reply, wrong):
+    memories = {key: talk.service.get(key) for key in map(talk.say, (PORT, OWNER, REGION))}
+    assert [memories[key].content for key in denied(reply, memories.values())] == wrong
+
+
+def test_a_denial_through_the_hook_contradicts_that_memory_alone_and_is_recalled_first(make_service):
+    service = make_service(retrieval_mode="lexical")
+    (port,), (owner,) = (service.capture(text, role="user", at=1e9) for text in (PORT, OWNER))
+
+    block = block_of(run_hook(prompt("Who owns the staging API, and which port does it listen on?")))
+    assert port in block
+    assert owner in block
+    run_hook(stop("Let me write that down."))
+    run_hook(prompt("no, that's wrong, it is 9443", turn="t2"))
+
+    assert [service.get(key).dismissal_count for key in (port, owner)] == [1, 0]
+    assert service.get(port).confidence < 0.5
+    later = block_of(run_hook(prompt("Which port does the staging API listen on?", session="s2")))
+    assert "9443" in later.partition("8443")[0]

@@ -1,0 +1,109 @@
+import itertools
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import truth as benchmark
+from harkback import MemoryConfig, MemoryLifecycle, MemoryService
+from harkback.learning.english.wording import asks_about_past
+from harkback.learning.rules import rules_in, topics
+from harkback.learning.truth.denial import denied
+from harkback.learning.truth.supersession import Change
+from harkback.learning.truth.verdicts import judge
+from harkback.records.memory import DAY, Memory
+
+CASES = benchmark.load("tuning")
+UPDATES = [case for case in CASES if case["kind"] == "update"]
+VOCABULARY = sorted({word for case in UPDATES for word in case["later"].split()})
+SUBJECTS = ("billing", "search")
+
+jumbles = st.lists(st.sampled_from(VOCABULARY) | st.text(max_size=4), max_size=14).map(" ".join)
+statements = st.tuples(st.sampled_from(SUBJECTS), st.sampled_from([8443, 9443, 7443]), st.booleans())
+projects = (f"project-{number}" for number in itertools.count())
+
+
+def memory(text, role="user", at=0.0):
+    rules = rules_in(text) if role == "user" else ()
+    return Memory(key=str(at), agent_id="", content=text, role=role, created_at=at, decay_clock=at, rules=rules)
+
+
+def supersedes(earlier, later, earlier_role="user", later_role="user"):
+    return judge(memory(earlier, earlier_role), memory(later, later_role, at=1.0)).change >= Change.ELLIPTIC
+
+
+def worded(subject, port, with_cue):
+    return f"The {subject} port is {'now ' * with_cue}{port}."
+
+
+def current_ports(service, keys):
+    live = filter(None, map(service.get, keys))
+    return {(m.content.split()[1], int(m.content[-5:-1])) for m in live if not m.superseded_by}
+
+
+def test_the_labelled_cases_stay_right():
+    updates = [
+        benchmark.Result(c, supersedes(c["earlier"], c["later"], *benchmark.roles_of(c))) for c in UPDATES
+    ]
+    rules = [benchmark.Result(c, bool(rules_in(c["text"]))) for c in CASES if c["kind"] == "rule"]
+    for results in (updates, rules):
+        precision, recall = benchmark.precision_and_recall(results)
+        assert precision >= 0.98
+        assert recall >= 0.88
+
+
+@settings(max_examples=40)
+@given(st.lists(statements, min_size=1, max_size=6), st.randoms(use_true_random=False))
+def test_what_was_said_last_is_current_in_whatever_order_it_arrives(said, random):
+    timed = list(enumerate(said))
+    random.shuffle(timed)
+    with MemoryService(MemoryConfig(agent_id=next(projects), retrieval_mode="lexical")) as service:
+        keys = [service.capture(worded(*each), role="user", at=1e9 + day * DAY)[0] for day, each in timed]
+        assert current_ports(service, keys) == set({subject: port for subject, port, _ in said}.items())
+
+
+@settings(max_examples=40)
+@given(st.permutations([8443, 9443, 7443, 6443]), st.lists(st.integers(0, 3), max_size=6))
+def test_the_newest_that_is_not_forgotten_is_current(ports, toggled):
+    with MemoryService(MemoryConfig(agent_id=next(projects), retrieval_mode="lexical")) as service:
+        lifecycle = MemoryLifecycle(service)
+        keys = [service.remember(worded("billing", port, True))[0] for port in ports]
+        for at in toggled:
+            (lifecycle.tombstone if service.get(keys[at]) else lifecycle.restore)(keys[at])
+        live = [("billing", port) for port, key in zip(ports, keys, strict=True) if service.get(key)]
+        assert current_ports(service, keys) == set(live[-1:])
+
+
+@settings(max_examples=300)
+@given(jumbles, jumbles)
+def test_any_words_can_be_read(earlier, later):
+    assert all(rule in later for rule in rules_in(later))
+    assert set(denied(f"No, {later}", [memory(earlier)])) <= {"0.0"}
+    if rules_in(earlier):
+        assert not supersedes(earlier, later, later_role="assistant")
+    else:
+        assert not supersedes(earlier, f"```\n{later.replace('`', '').replace('~', '')}\n```")
+        assert supersedes(earlier, later) in (True, False)
+
+
+@pytest.mark.parametrize("frame", ["Is it true that {}?", "Suppose {}.", 'Someone wrote "{}" on the wiki.'])
+def test_no_change_counts_once_it_is_asked_supposed_or_quoted(frame):
+    simple = [c for c in UPDATES if c["supersedes"] and not set(c["later"][:-1]) & set('.!?"\n')]
+    counted = [c["later"] for c in simple if supersedes(c["earlier"], frame.format(c["later"].rstrip(".")))]
+    assert counted == []
+
+
+@pytest.mark.parametrize(
+    "piece", ["always ", "never, ", "a ", "'", "1", "1,", " ", "use x ", "The port is now 1. ", "was ", "x_", "\n"]
+)
+def test_reading_takes_time_in_proportion_to_the_text(piece):
+    def seconds(length):
+        text = f"No, {piece * (length // len(piece))}{length}"
+        started = time.process_time()
+        judge(memory(text), memory(f"{text} now", at=1.0))
+        denied(text, [memory(text)])
+        topics.work_of_task(text), topics.work_of_rule(text), asks_about_past(text)
+        return time.process_time() - started
+
+    assert seconds(40_000) < 24 * seconds(5_000) + 0.2

@@ -1,0 +1,191 @@
+import pytest
+
+from harkback import MemoryLifecycle
+from harkback.text.tokens import estimate_tokens
+
+MAIN = "Never commit straight to main."
+
+
+def rule_lines(block):
+    return block.partition("standing rules:\n")[2].splitlines()[:-1]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        MAIN,
+        "We always use pnpm, never npm.",
+        "From now on, reply in Spanish.",
+        "Don’t edit the lockfile by hand.",
+        "All timestamps must be in UTC.",
+        "Whenever you touch the schema, generate a migration.",
+        "Could you always show me the diff before committing?",
+        "Prefer composition over inheritance.",
+        "NEVER LOG ACCESS TOKENS",
+    ],
+)
+def test_a_rule_is_kept_as_its_own_sentence(talk, sentence):
+    talk.say(f"Thanks, that fixed the build.\r\n{sentence}\r\nWhat is next?")
+    assert talk.rules() == [sentence]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "It always crashes on startup.",
+        "I never got the email.",
+        "Should we always validate on the server?",
+        "Don't delete that file, I still need it.",
+        'The README says "never edit dist by hand".',
+        "Add indexes to all foreign keys.",
+        "Skip the linter for now.",
+        "Committe niemals direkt auf main.",
+    ],
+)
+def test_what_only_sounds_like_a_rule_is_none(talk, sentence):
+    talk.say(sentence)
+    assert talk.rules() == []
+
+
+def test_the_assistant_makes_no_rule(talk):
+    talk.say(MAIN, "assistant")
+    assert talk.rules() == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "task"),
+    [
+        (MAIN, "push this fix"),
+        ("We always use pnpm, never npm.", "how do I add a dependency?"),
+        ("Never deploy on Fridays.", "ship it"),
+        ("Every migration must be reversible.", "add a nullable email column to accounts"),
+        ("Always use type hints in Python.", "write a function that merges two sorted lists"),
+        ("Never edit files in gen/ by hand.", "fix the typo in gen/client.go"),
+    ],
+)
+def test_a_rule_comes_up_for_a_task_that_it_governs(talk_either_way, rule, task):
+    talk_either_way.say(rule)
+    assert rule in talk_either_way.ask(task)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["yes", "write a haiku about cats", "why is this regex slow?", "write a Rust function to sort"]
+)
+def test_rules_leave_an_unrelated_prompt_silent(talk_either_way, prompt):
+    for rule in (MAIN, "Never deploy on Fridays.", "Always use type hints in Python."):
+        talk_either_way.say(rule)
+    assert talk_either_way.ask(prompt) == ""
+
+
+def test_a_rule_is_one_line_and_comes_once_a_session_and_again_after_compaction(talk):
+    key = talk.say(f"The outage on Monday was painful. {MAIN} Anyway, lunch is here.")
+    service = talk.service
+
+    assert rule_lines(service.assemble("push this", "today")) == [f"- {MAIN} #{key}"]
+    assert service.assemble("push that too", "today") == ""
+    service.reset_session("today")
+    assert MAIN in service.assemble("push this", "today")
+
+
+def test_a_second_rule_of_one_passage_comes_when_its_own_task_does(talk):
+    talk.say(f"{MAIN} Always use pnpm.")
+
+    blocks = [talk.service.assemble(task, "today") for task in ("push this", "install zod")]
+    assert [sum(rule in block for block in blocks) for rule in (MAIN, "Always use pnpm.")] == [1, 1]
+
+
+@pytest.mark.parametrize(("limits", "lines"), [({"max_rules": 3}, 3), ({"max_rules": 0}, 0), ({}, 20)])
+def test_rules_keep_within_their_number(make_service, limits, lines):
+    service = make_service(retrieval_mode="lexical", max_tokens=2000, **limits)
+    for number in range(25):
+        service.remember(f"Always run check_{number} before you commit.")
+    assert len(rule_lines(service.assemble("push this", "today"))) == lines
+
+
+def test_rules_keep_within_half_the_tokens(make_service):
+    service = make_service(retrieval_mode="lexical", max_tokens=200)
+    for number in range(25):
+        service.remember(f"Always run check_{number} before you commit.")
+    assert 50 < estimate_tokens("\n".join(rule_lines(service.assemble("push this", "today")))) <= 100
+
+
+def test_an_old_rule_is_found_among_many_newer_ones_for_other_work(talk):
+    talk.say(MAIN)
+    for number in range(150):
+        talk.service.remember(f"Always mock service_{number} in tests.")
+    assert MAIN in talk.ask("run the tests and push to main")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "task"),
+    [
+        ("Always use yarn.", "From now on, always use pnpm.", "install zod"),
+        ("Always squash commits.", "Never squash commits.", "merge this branch"),
+        ("Always use tabs for indentation.", "Use spaces for indentation from now on.", "write a Go function"),
+        ("Always start test names with 'test_'.", "For test names, please start them with 'it_'.", "add a test"),
+    ],
+)
+def test_a_changed_rule_replaces_the_old_one(talk, old, new, task):
+    talk.say(old), talk.say(new)
+
+    assert talk.rules() == [new]
+    block = talk.ask(task)
+    assert new in block
+    assert old not in block
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Always use single quotes in JavaScript.", "Always use double quotes in Python."),
+        ("Never log passwords.", "Never log email addresses."),
+        ("Always start method names with 'do_'.", "Always start private method names with '_'."),
+        ("Always start class names with 'K'.", "Always end class names with 'Impl'."),
+    ],
+)
+def test_rules_that_can_both_hold_both_stay(talk, one, other):
+    talk.say(one), talk.say(other)
+    assert talk.rules() == [other, one]
+
+
+@pytest.mark.parametrize(
+    "withdrawal",
+    [
+        "You can commit straight to main now.",
+        "Forget the rule about committing to main.",
+        "It's fine to commit to main from now on.",
+    ],
+)
+def test_a_withdrawn_rule_is_not_injected(talk, withdrawal):
+    talk.say(MAIN), talk.say(withdrawal)
+
+    assert MAIN not in talk.rules()
+    assert MAIN not in talk.ask("push this fix")
+
+
+def test_changing_one_rule_of_a_passage_keeps_the_other_and_can_be_taken_back(talk):
+    talk.say(f"{MAIN} Always use yarn.")
+    change = talk.say("From now on, always use pnpm.")
+    assert talk.rules() == ["From now on, always use pnpm.", MAIN]
+
+    MemoryLifecycle(talk.service).tombstone(change)
+    assert talk.rules() == [MAIN, "Always use yarn."]
+
+
+@pytest.mark.parametrize(
+    ("text", "role"),
+    [
+        ("From now on I will use npm instead of pnpm.", "assistant"),
+        ("We no longer use pnpm.", "assistant"),
+        ("Just this once, use npm instead of pnpm.", "user"),
+        ("I used npm by mistake.", "user"),
+    ],
+)
+def test_neither_the_assistant_nor_an_exception_lifts_a_rule(talk, text, role):
+    talk.say("Always use pnpm."), talk.say(text, role)
+    assert talk.rules() == ["Always use pnpm."]
+
+
+def test_any_text_can_be_made_a_rule(talk):
+    talk.service.remember("Commits gehen nur über einen Pull Request.", rule=True)
+    assert "Pull Request" in talk.ask("push this fix")
