@@ -16,7 +16,6 @@ from harkback.recall.gate import Evidence
 from harkback.recall.query import read_query
 from harkback.recall.table import Array
 
-MODES = ("hybrid", "lexical")
 NEED_VECTORS = ("vectors.", "cosine", "session_lead")
 
 
@@ -33,7 +32,11 @@ class Example:
 
 
 def examples_of(trials: Iterable[Trial]) -> Iterator[Example]:
-    return (example_of(trial, mode) for trial in trials for mode in MODES)
+    return (example_of(trial, mode) for trial in trials for mode in modes_of(trial))
+
+
+def modes_of(trial: Trial) -> tuple[str, ...]:
+    return ("hybrid", "lexical") if trial.index.vectors.count else ("lexical",)
 
 
 def example_of(trial: Trial, mode: str) -> Example:

@@ -9,7 +9,8 @@ import functools
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from benchmarks import datasets, vector_cache
@@ -26,6 +27,7 @@ SETS = ("locomo", "beam_100k", "beam_coding_large", "longmemeval_s")
 LENDERS = {"beam_coding_large": "beam_100k", "longmemeval_s": "longmemeval_s"}  # its first conversation
 SHORTLIST = 14  # passages of each role
 SILENCE_STORES = 5  # of each set
+LARGEST = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,12 @@ class Store:
     memories: list[Memory]
     keys: dict[str, list[str]]  # by turn id
     questions: Sequence[datasets.Question]
+
+    @property
+    def embedded(self) -> list[Memory]:
+        """The passages that have a vector of their own."""
+        lender = LENDERS.get(self.name)
+        return self.memories if lender is None or (lender, self.number) == (self.name, 0) else _telling(self)
 
     @property
     def judges_silence(self) -> bool:
@@ -49,12 +57,25 @@ def stores(folder: Path) -> Iterator[Store]:
         for number, conversation in enumerate(datasets.load(folder, name, "fit")):
             store = _unembedded(name, number, conversation)
             spare = lent.get(LENDERS.get(name, ""))
-            own = _telling(store) if spare else store.memories
-            vectors = {memory.key: _vector(memory) for memory in own}
+            vectors = {memory.key: _vector(memory) for memory in store.embedded}
             lent.setdefault(name, list(vectors.values()))
             borrow = random.Random(number).choice
             store.index.add_vectors({m.key: vectors.get(m.key) or borrow(spare or ()) for m in store.memories})
             yield store
+
+
+def mixed(several: Sequence[Store], *, embed: bool) -> Index:
+    """One large index: of the passages that have a vector, or else of as many as a project may hold."""
+    memories = (
+        replace(memory, session_id=f"{store.name} {store.number} {memory.session_id}")
+        for store in several
+        for memory in (store.embedded if embed else store.memories)
+    )
+    index = Index()
+    if embed:
+        return filled(index, list(memories))
+    index.apply(list(islice(memories, LARGEST)), [], {})
+    return index
 
 
 def filled(index: Index, memories: list[Memory]) -> Index:

@@ -8,11 +8,10 @@ import copy
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from pathlib import Path
 
 from benchmarks import datasets
-from benchmarks.fit_stores import SETS, Store, filled, memory_of, stores
+from benchmarks.fit_stores import Store, filled, memory_of, mixed, stores
 from harkback.recall.index import Index
 from harkback.recall.vocabulary import ROUTINE
 from harkback.records.memory import DAY, Memory, Role, key_of
@@ -53,18 +52,22 @@ class Trials:
         self._personal = [question.text for chat in chats for question in chat.questions]
 
     def __iter__(self) -> Iterator[Trial]:
-        return chain(self.of_conversations(stores(self._folder)), self.of_small_stores())
-
-    def of_conversations(self, conversations: Iterator[Store]) -> Iterator[Trial]:
+        conversations = list(stores(self._folder))
         for store in conversations:
-            for question in store.questions:
-                wanted = {
-                    key: 1 / len(question.evidence) for turn in question.evidence for key in store.keys[turn]
-                }
-                if wanted:
-                    yield Trial(store.name, store.index, question.text, wanted, question.at)
-            if store.judges_silence:
-                yield from self._beside_questions(store)
+            yield from self.of_conversation(store)
+        for embed in (True, False):
+            yield from self.of_large_store(mixed(conversations, embed=embed), conversations)
+        yield from self.of_small_stores()
+
+    def of_conversation(self, store: Store) -> Iterator[Trial]:
+        yield from _questions(store, store.name, store.index)
+        if store.judges_silence:
+            yield from self._beside_questions(store)
+
+    def of_large_store(self, index: Index, conversations: Sequence[Store]) -> Iterator[Trial]:
+        asked = [trial for store in conversations for trial in _questions(store, "all sets", index)]
+        yield from self._random.sample([each for each in asked if each.wanted.keys() & index.row_of.keys()], 120)
+        yield from self._silences(index, "unrelated to all sets", self._unrelated, 200)
 
     def of_small_stores(self) -> Iterator[Trial]:
         for size in SMALL_STORES:
@@ -83,7 +86,7 @@ class Trials:
                 start = self._random.randrange(len(store.memories) - size)
                 part = filled(Index(), store.memories[start : start + size])
                 yield from self._silences(part, "unrelated to part of a chat", self._unrelated, 10)
-        if name in SETS and store.number == 0:
+        if store.number == 0:
             cases = self._random.sample(self._cases, 40)
             yield from self._finds(self._planted(copy.deepcopy(index), cases), "coding among many", cases)
 
@@ -125,6 +128,13 @@ class Trials:
             for role, text in case.turns:
                 memories.append(memory_of(role, text, at, f"case-{number // together}", len(memories), 0))
         return filled(index, memories)
+
+
+def _questions(store: Store, group: str, index: Index) -> Iterator[Trial]:
+    for question in store.questions:
+        keys = [key for turn in question.evidence for key in store.keys[turn]]
+        if keys:
+            yield Trial(group, index, question.text, dict.fromkeys(keys, 1 / len(question.evidence)), question.at)
 
 
 def _read_cases() -> Iterator[Case]:

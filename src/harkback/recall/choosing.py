@@ -11,7 +11,7 @@ from harkback.recall.encoder import Encoded
 from harkback.recall.index import Index, session_hash
 from harkback.recall.query import Query, prior_weight
 from harkback.recall.ranking import Ranked, Scoring, rank, rank_by_standing
-from harkback.recall.rules import Governing
+from harkback.recall.rules import Cosines, Governing
 from harkback.recall.standing import pushed
 from harkback.recall.table import Array
 from harkback.records.session import Session
@@ -70,7 +70,7 @@ def choose(
         found = Candidates(index, query, reading.encoded, said, count * tuning.CANDIDATES_PER_ITEM)
         choice.candidates = rank(found, scoring)
         _describe(choice, found)
-        choice.rules = index.rules.governing(query.text, _rule_cosines(found))
+        choice.rules = index.rules.governing(query.text, _cosines(found))
         worthy = selection.close_to_best(choice.candidates, len(index))
         choice.gate = selection.gate_value(worthy, skipped)
         worthy = selection.with_answers(index, worthy, choice.candidates, query) * (
@@ -80,6 +80,7 @@ def choose(
     def is_new(key: str) -> bool:
         return key not in skipped and not said[index.row_of[key]]
 
+    worthy = selection.without_echoes(index, worthy, query)
     worthy = selection.current_first(index, worthy, keep_superseded=query.about_past)
     choice.items = selection.distinct(
         index, worthy, query, {i.key for i in worthy if not is_new(i.key)}, count
@@ -101,7 +102,7 @@ def look_up(reading: Reading, scoring: Scoring, count: int) -> list[Ranked]:
     elif query.weights:
         found = Candidates(index, query, reading.encoded, count=count)
         everything, worth = rank(found, scoring), found.keywords.worth_by_term()
-        if selection.gate_value(everything) < tuning.SEARCH_GATE:
+        if selection.gate_value(everything) < tuning.SEARCH_GATE and not found.keywords.is_whole():
             return []
         ranked = selection.with_answers(
             index, selection.close_to_best(everything, len(index), tuning.SEARCH_SLACK), everything, query
@@ -161,12 +162,11 @@ def _pushes(index: Index, now: float) -> list[str]:
     )
 
 
-def _rule_cosines(found: Candidates) -> dict[str, float] | None:
-    if not found.meaning:
+def _cosines(found: Candidates) -> Cosines | None:
+    if not (meaning := found.meaning):
         return None
-    keys = found.index.rules.keys()
-    cosines = found.index.vectors.of([found.index.row_of[key] for key in keys]) @ found.meaning.plain
-    return dict(zip(keys, cosines.round(4).tolist(), strict=True))
+    index = found.index
+    return lambda keys: (index.vectors.of([index.row_of[key] for key in keys]) @ meaning.plain).round(4).tolist()
 
 
 def _describe(choice: Choice, found: Candidates) -> None:

@@ -8,7 +8,7 @@ from harkback.recall import traits, tuning
 from harkback.recall.candidates import Candidates
 from harkback.recall.meaning import VectorMatch
 from harkback.recall.table import Array, best_by_group
-from harkback.text.terms import RESERVED_IDS
+from harkback.text.terms import NUMERIC, RESERVED_IDS
 
 # The turns around a candidate, as rows of `Closeup.around`.
 OWN, BEFORE, AFTER, TWO_BEFORE = range(4)
@@ -20,6 +20,7 @@ class Closeup:
         self.index, self.rows = index, rows = found.index, found.rows
         self.user = self.column("user")
         self._traits = self.column("traits")
+        self.passage_score = self.keywords.scores[rows] / max(float(self.keywords.scores.max()), 1e-9)
 
         turn_of, turns = index.threads.rows["turn"], index.threads.turns
         turn = turn_of[rows]
@@ -139,8 +140,9 @@ class Closeup:
     @cached_property
     def _sentences(self) -> tuple[Array, Array, Array]:
         is_mark = self._sequence < RESERVED_IDS
-        marks = self._sequence[is_mark]
-        held = self._terms_by(np.cumsum(is_mark) - is_mark, self._place, len(marks))
+        marks, sentence_of = self._sequence[is_mark], np.cumsum(is_mark) - is_mark
+        marks[sentence_of[(self._sequence & NUMERIC > 0) & ~is_mark]] |= traits.FIGURE
+        held = self._terms_by(sentence_of, self._place, len(marks))
         return marks, self._owner[is_mark], self.covered(held)
 
     def _terms_by(self, groups: Array, places: Array, count: int) -> Array:

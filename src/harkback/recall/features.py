@@ -15,12 +15,14 @@ LEADERS = 5
 
 FEATURES: dict[str, Callable[[Closeup], Array]] = {
     # Terms that it shares with the query.
-    "keywords.passage": lambda c: c.keywords.scores[c.rows] / max(float(c.keywords.scores.max()), 1e-9),
+    "keywords.passage": lambda c: c.passage_score,
     "keywords.turn": lambda c: c.turn_score[OWN],
     "keywords.count": lambda c: np.log1p(c.held.sum(axis=1)),
     "keywords.sentence": lambda c: c.best_sentence(),
     "keywords.own_statement": lambda c: c.best_sentence(traits.PERSONAL) * c.user,
-    "keywords.phrase": lambda c: c.covered(c.in_phrases()),
+    "keywords.users_passage": lambda c: c.passage_score * c.user * (1 - c.chatty),
+    "keywords.figure": lambda c: c.best_sentence(traits.FIGURE) * (c.query.asks_amount or c.query.asks_when),
+    "keywords.phrase": lambda c: c.covered(c.in_phrases()) * (1 - c.chatty),
     "keywords.opening": lambda c: c.opens_with_term() * c.chatty,
     # Closeness in meaning.
     "vectors.cosine": lambda c: c.cosine,
@@ -37,11 +39,13 @@ FEATURES: dict[str, Callable[[Closeup], Array]] = {
     "context.reply": lambda c: c.turn_score[AFTER] * c.user * (1 - c.chatty),
     "context.two_before": lambda c: c.turn_score[TWO_BEFORE] * c.chatty,
     "context.session": lambda c: c.session_score,
+    "context.chat_session": lambda c: c.session_score * c.chatty,
     "context.session_cosine": lambda c: c.session_cosine,
     "context.session_lead": lambda c: c.session_cosine - c.turn_cosines[c.around[OWN]],
     # Who said it, given whose words the query asks for.
     "speaker.user_wanted": lambda c: c.user * (c.query.about_user and not c.query.about_assistant),
     "speaker.assistant_wanted": lambda c: ~c.user * c.query.about_assistant,
+    "speaker.reports": lambda c: ~c.user * c.query.asks_summary,
     # What kind of text it is.
     "wording.asks": lambda c: c.has(traits.ENDS_ASKING) * c.chatty,
     "wording.substance": lambda c: np.log1p(c.turn_length[OWN]) * c.chatty,

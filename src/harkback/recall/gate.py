@@ -23,6 +23,7 @@ class Evidence:
         self._written = np.array([term in written for term in terms])  # not pasted, not borrowed
         self._specific = np.array([term not in ROUTINE for term in terms])
         self._identifier = np.array([term in query.identifiers for term in terms])
+        self._named = np.array([term in query.names for term in terms], float)
         self._rare = keywords.holders <= tuning.RARE_HOLDERS + len(closeup.index) * tuning.RARE_SHARE
 
     def measures(self) -> dict[str, Array | float]:
@@ -30,6 +31,8 @@ class Evidence:
         held, worth = closeup.held, self._worth
         asked = worth * self._written
         specific = asked * self._specific
+        telling, holders = self._written & self._specific, closeup.keywords.holders
+        size = math.log(len(closeup.index) + 2)
         # An answer need not repeat the words of its question.
         with_question = held | (closeup.in_turn[BEFORE] & (closeup.answers & ~closeup.user)[:, None])
         measures: dict[str, Array | float] = {
@@ -37,17 +40,24 @@ class Evidence:
             "matched": np.log1p(with_question @ worth),
             "matched_specific": np.log1p(with_question @ (worth * self._specific)),
             "coverage": held @ asked / max(asked.sum(), 1e-9),
+            "named": np.log1p(held @ self._named),
             "length": np.log(closeup.column("length").clip(*tuning.JUDGED_LENGTHS)),
-            "store_size": math.log(len(closeup.index) + 2),
+            "store_size": size,
+            # A large store has something like any order that is given to an agent.
+            "order_among_many": size * (not query.is_question),
             "query_size": math.log1p(asked.sum()),
-            "never_stored": math.log1p(specific @ (closeup.keywords.holders == 0)),
+            "telling_words": math.log1p(telling.sum()),
+            "familiar": math.log1p(telling @ np.log1p(holders)),
+            "never_stored": math.log1p(specific @ (holders == 0)),
             "routine": not specific.any(),
             "question": query.is_question,
             "recalls": query.about_user or query.about_assistant,
+            "about_team": query.about_team,
             "points_at_screen": query.points_at_screen,
         }
         if meaning := closeup.found.meaning:
             measures["cosine"] = closeup.cosine
+            measures["cosine_among_many"] = (closeup.cosine - tuning.TOUCHING_COSINE) * size
             measures["stressed_cosine"] = closeup.stressed_cosine
             measures["on_topic"] = min(float(meaning.plain @ meaning.mean), tuning.MOST_ON_TOPIC)
         return measures

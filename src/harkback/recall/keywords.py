@@ -33,6 +33,10 @@ class KeywordMatch:
     def worth_by_term(self) -> dict[int, float]:
         return dict(zip(self.terms.tolist(), self.worth.tolist(), strict=True))
 
+    def is_whole(self) -> bool:
+        """Whether some passage holds every term."""
+        return bool((np.bincount(self.hits.row) == len(self.terms)).any())
+
     def best(self, count: int) -> Array:
         return top(self._index.rows, np.flatnonzero(self.scores), self.scores, count)
 

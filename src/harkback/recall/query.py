@@ -23,6 +23,9 @@ _WHEN = re.compile(
 _ADVICE = re.compile(
     r"\b(?:suggest(?:ions?)?|recommend(?:ations?)?|advice|tips?|ideas?|should|(?:can|could) (?:you|i)|how do i)\b"
 )
+_SUMMARY = re.compile(r"\b(?:summar|recap|overview)")
+_WE = re.compile(r"\b(?:we|our|us)\b")
+_NAME = re.compile(r"(?<=\w )[A-Z]\w+")
 _POINTING = re.compile(r"\b(?:this|these|here)\b|^\w+ (?:it|that)\b")
 _HOW_MANY = re.compile(r"\bhow (?:many|much|long|often|old)\b")
 _QUESTION = re.compile(r"[?？]|^(?:what|when|where|which|who|why|how|remind|tell me|summari[sz]e|recap)\b")
@@ -40,6 +43,7 @@ class Query:
     weights: dict[int, float]  # by term id, in the order of the text
     sentences: list[list[int]]  # the terms of each sentence of `text`
     identifiers: frozenset[int]  # terms that name one thing exactly
+    names: frozenset[int]  # terms with a capital in mid-sentence
     period: Period | None
     is_recap: bool  # it asks what happened in the period, whatever that was
     is_question: bool
@@ -47,7 +51,9 @@ class Query:
     is_small_talk: bool
     about_assistant: bool  # it asks what the assistant said
     about_user: bool
+    about_team: bool
     about_past: bool
+    asks_summary: bool
     asks_advice: bool
     points_at_screen: bool  # "this file", "fix it"
     asks_when: bool
@@ -78,6 +84,7 @@ def read_query(prompt: str, now: float) -> Query:
         weights=weights,
         sentences=[sentence for sentence in sentences if sentence],
         identifiers=identifiers,
+        names=frozenset(map(term_id, terms(" ".join(_NAME.findall(text))))),
         period=period,
         is_recap=is_recap,
         is_question=is_question,
@@ -85,6 +92,8 @@ def read_query(prompt: str, now: float) -> Query:
         is_small_talk=not weights or is_acknowledgement(prompt),
         about_assistant=bool(_ASSISTANT_SAID.search(lowered)),
         about_user=bool(_OWN_STORY.search(lowered)),
+        about_team=bool(_WE.search(lowered)),
+        asks_summary=bool(_SUMMARY.search(lowered)),
         about_past=asks_about_past(text),
         asks_advice=bool(_ADVICE.search(lowered)),
         points_at_screen=bool(_POINTING.search(lowered)),

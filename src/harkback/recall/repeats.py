@@ -5,6 +5,7 @@ from typing import NamedTuple
 from harkback.recall.index import Index
 from harkback.recall.traits import NEGATES
 from harkback.recall.vocabulary import FILLERS
+from harkback.text.terms import NUMERIC
 
 WORDS_PER_DIFFERENCE = 12  # a long text may differ in one word out of so many
 SERIES = 3  # so many texts that differ in a number alone are a running report, not separate facts
@@ -19,7 +20,7 @@ class Gist(NamedTuple):
 
 def gist_of(index: Index, row: int) -> Gist:
     terms = frozenset(index.terms_of(row)) - FILLERS
-    numbers = frozenset(term for term in terms if term & 1)
+    numbers = frozenset(term for term in terms if term & NUMERIC)
     return Gist(
         terms - numbers, numbers, bool(index.rows["traits"][row] & NEGATES), bool(index.rows["user"][row])
     )

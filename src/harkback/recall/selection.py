@@ -11,6 +11,7 @@ from harkback.recall.query import Query
 from harkback.recall.ranking import Ranked
 from harkback.recall.repeats import Gist, gist_of, repeats
 from harkback.recall.traits import ENDS_ASKING, ONLY_ASKS
+from harkback.recall.vocabulary import ROUTINE
 
 
 def gate_value(ranked: list[Ranked], skipped: Collection[str] = ()) -> float:
@@ -49,6 +50,17 @@ def with_answers(index: Index, ranked: list[Ranked], everything: list[Ranked], q
     return list(result.values())
 
 
+def without_echoes(index: Index, ranked: list[Ranked], query: Query) -> list[Ranked]:
+    """A past prompt that only asks what this one asks tells the model nothing."""
+
+    def echoes(item: Ranked) -> bool:
+        if not (index.rows["user"][item.row] and index.rows["traits"][item.row] & ONLY_ASKS):
+            return False
+        return len(set(index.terms_of(item.row)) - query.weights.keys() - ROUTINE) <= tuning.ECHO_TERMS
+
+    return [item for item in ranked if not echoes(item)]
+
+
 def current_first(index: Index, ranked: list[Ranked], *, keep_superseded: bool) -> list[Ranked]:
     """Whatever has changed a memory goes before it, even if it does not match the query itself."""
     known = {item.key: item for item in ranked}
@@ -70,7 +82,14 @@ def newest_first(
     if query.period or query.about_past or not worth:
         return ranked
     columns = index.rows
-    matched = {item.key: worth.keys() & index.terms_of(item.row) for item in ranked[: tuning.REORDERED]}
+    held = {item.key: set(index.terms_of(item.row)) for item in ranked[: tuning.REORDERED]}
+    matched = {key: terms & worth.keys() for key, terms in held.items()}
+
+    def tells_of_another(later: str, earlier: str) -> bool:
+        """It reads like the earlier one but for a name in the query: queue 2, where queue 1 was asked for."""
+        lacking = matched[earlier] - matched[later] - ROUTINE
+        alike = len(held[earlier] & held[later]) >= tuning.LOOK_ALIKE * len(held[earlier] | held[later])
+        return bool(lacking) and (alike or not lacking.isdisjoint(query.identifiers))
 
     def outdates(later: Ranked, earlier: Ranked) -> bool:
         shared = sum(worth[term] for term in sorted(matched[earlier.key] & matched[later.key]))
@@ -81,6 +100,7 @@ def newest_first(
             and earlier.fit - later.fit <= tuning.SAME_ANSWER_MARGIN
             and _standing(later) >= _standing(earlier) - tuning.SAME_STANDING
             and shared > tuning.SAME_ANSWER_SHARE * sum(worth[term] for term in sorted(matched[earlier.key]))
+            and not tells_of_another(later.key, earlier.key)
         )
 
     result: list[Ranked] = []

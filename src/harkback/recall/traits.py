@@ -15,8 +15,9 @@ from harkback.recall.vocabulary import (
 from harkback.text.sentences import sentences
 from harkback.text.terms import term_id, terms_of_word, words
 
-# The mark that ends each sentence in a passage's terms is this or 0.
+# Bits of the mark that ends each sentence in a passage's terms.
 PERSONAL = 1
+FIGURE = 2  # not stored, since its terms show it
 
 # Bits of a passage's traits.
 ENDS_ASKING = 1

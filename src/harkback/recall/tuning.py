@@ -63,11 +63,13 @@ MARGIN_BY_SIZE = 1.7  # more for each tenfold of memories
 RELEVANT_SLACK = 3.0  # more for one that would pass the gate alone
 SEARCH_SLACK = 3.0
 POINTERS = 2  # so many of the best are followed to their answers
+ECHO_TERMS = 1  # a past question with no more terms of its own than this is the same question
 
 # When the later of two memories goes first.
 REORDERED = 5
 SAME_ANSWER_MARGIN = 2.5  # points
 SAME_ANSWER_SHARE = 0.7  # of what the earlier one matches
+LOOK_ALIKE = 0.3  # the share of their terms that two have in common
 SAME_STANDING = 0.05  # points
 
 # The block, in tokens.

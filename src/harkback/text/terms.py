@@ -14,6 +14,7 @@ from harkback.text.english import BASE_FORMS, STOP_WORDS
 SHORT_HASH = 7
 LONGEST_TERM = 64
 RESERVED_IDS = 8  # no term has an id below this
+NUMERIC = 1  # this bit is set in the id of a term that starts with a digit
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 # Scripts written without spaces between words, and Korean, which joins its particles to them.
@@ -26,6 +27,9 @@ _PIECE = re.compile(r"[A-Z]{2,}+s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.
 _HEX = re.compile(rf"[0-9a-f]{{{SHORT_HASH},}}")
 _ACCENT = re.compile("[\u0300-\u036f\u064b-\u0652\u00ad]")
 _NEGATED_WILL = re.compile(r"\b[Ww]on['’]t")  # or it would be found by "win"
+_ARTICLE = re.compile(r"\bA(?<![\w,] A) (?=\w)")  # any other capital letter is a name, as in "service A"
+# The language, where the verb would not have a capital or would go on.
+_GO = re.compile(r"(?<=[\w,] )Go\b(?!-)|\bGo(?=\W?\Z| (?:\d|is\b|mod|code|service|version))")
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -37,15 +41,19 @@ def terms(text: str) -> list[str]:
 
 
 def term_id(term: str) -> int:
-    """32 bits that are the same in every process. The id of a term that starts with a digit is odd."""
+    """32 bits that are the same in every process."""
     hashed = zlib.crc32(term.encode(errors="surrogatepass")) | RESERVED_IDS
-    return hashed & ~1 | term[:1].isdigit()
+    return hashed & ~NUMERIC | NUMERIC * term[:1].isdigit()
 
 
 def words(text: str) -> list[str]:
     """Words, identifiers and runs of unspaced script, without accents but in their own letter case."""
     if "on't" in text or "on’t" in text:
         text = _NEGATED_WILL.sub("", text)
+    if "A " in text:
+        text = _ARTICLE.sub("", text)
+    if "Go" in text:
+        text = _GO.sub("Go golang", text)
     if text.isascii():
         return _ASCII_TOKEN.findall(text)
     text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
@@ -72,7 +80,8 @@ def _terms_of_part(part: str) -> list[str]:
     folded = part.casefold()
     if _HEX.fullmatch(folded) and not folded.isdigit():
         return [folded[:SHORT_HASH]]
-    whole = [] if folded in STOP_WORDS else [_stem(folded)]
+    is_letter = len(part) == 1 and part.isupper() and part != "I"
+    whole = [] if folded in STOP_WORDS and not is_letter else [_stem(folded)]
     pieces = _PIECE.findall(part) if part.isascii() else []
     if len(pieces) < 2:
         return whole
