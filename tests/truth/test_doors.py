@@ -9,7 +9,11 @@ MAIN = "Never commit straight to main."
 
 def key_of(cli, *arguments):
     assert cli("remember", *arguments).exit_code == 0
-    return next(m["key"] for m in json.loads(cli("search", arguments[0], "--json").stdout) if m["content"] == arguments[0])
+    return next(
+        m["key"]
+        for m in json.loads(cli("search", arguments[0], "--json").stdout)
+        if m["content"] == arguments[0]
+    )
 
 
 def test_a_correction_outlives_the_fact_and_its_echo():

@@ -26,7 +26,9 @@ projects = (f"project-{number}" for number in itertools.count())
 
 def memory(text, role="user", at=0.0):
     rules = rules_in(text) if role == "user" else ()
-    return Memory(key=str(at), agent_id="", content=text, role=role, created_at=at, decay_clock=at, rules=rules)
+    return Memory(
+        key=str(at), agent_id="", content=text, role=role, created_at=at, decay_clock=at, rules=rules
+    )
 
 
 def supersedes(earlier, later, earlier_role="user", later_role="user"):
@@ -95,7 +97,8 @@ def test_no_change_counts_once_it_is_asked_supposed_or_quoted(frame):
 
 
 @pytest.mark.parametrize(
-    "piece", ["always ", "never, ", "a ", "'", "1", "1,", " ", "use x ", "The port is now 1. ", "was ", "x_", "\n"]
+    "piece",
+    ["always ", "never, ", "a ", "'", "1", "1,", " ", "use x ", "The port is now 1. ", "was ", "x_", "\n"],
 )
 def test_reading_takes_time_in_proportion_to_the_text(piece):
     def seconds(length):

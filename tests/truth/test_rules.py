@@ -121,8 +121,16 @@ def test_an_old_rule_is_found_among_many_newer_ones_for_other_work(talk):
     [
         ("Always use yarn.", "From now on, always use pnpm.", "install zod"),
         ("Always squash commits.", "Never squash commits.", "merge this branch"),
-        ("Always use tabs for indentation.", "Use spaces for indentation from now on.", "write a Go function"),
-        ("Always start test names with 'test_'.", "For test names, please start them with 'it_'.", "add a test"),
+        (
+            "Always use tabs for indentation.",
+            "Use spaces for indentation from now on.",
+            "write a Go function",
+        ),
+        (
+            "Always start test names with 'test_'.",
+            "For test names, please start them with 'it_'.",
+            "add a test",
+        ),
     ],
 )
 def test_a_changed_rule_replaces_the_old_one(talk, old, new, task):

@@ -217,9 +217,9 @@ def test_a_revised_figure_in_rambling_prose_comes_first(talk_either_way):
 
 
 def test_a_newer_figure_for_something_else_does_not_come_first(talk):
-    search = talk.say("After a long week of tuning, the search service answers in 80 ms on a cold cache.")
+    orders = talk.say("After a long week of tuning, the orders service answers in 80 ms on a cold cache.")
     talk.say("After another week of tuning, the billing service answers in 300 ms on a cold cache.")
-    assert talk.found("How fast does the search service answer on a cold cache?")[0] == search
+    assert talk.found("How fast does the orders service answer on a cold cache?")[0] == orders
 
 
 @pytest.mark.parametrize(

@@ -143,7 +143,9 @@ class RuleBook:
 
     def _other_lines(self, governing: Governing) -> Governing | None:
         """A memory is injected once a session, so its other rules must come now or not at all."""
-        lines = tuple(rule.line for rule in self._of_memory[governing.key] if rule.line not in governing.lines)
+        lines = tuple(
+            rule.line for rule in self._of_memory[governing.key] if rule.line not in governing.lines
+        )
         return governing._replace(lines=lines) if lines else None
 
     def _put(self, key: str, rules: list[_Rule]) -> None:

@@ -92,7 +92,9 @@ def reinstate(engine: Engine, key: str) -> bool:
 def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> list[Link]:
     news = news_in(memory.content, memory.role)
     queries = [
-        search_words(news.statements or (repeatable_in(memory.content) if memory.role == "assistant" else ())),
+        search_words(
+            news.statements or (repeatable_in(memory.content) if memory.role == "assistant" else ())
+        ),
         *(" ".join(sorted(figure.context)) for figure in news.figures[:FIGURES]),
     ]
     found = [other for words in queries for other in _matching(engine, words, memory)]

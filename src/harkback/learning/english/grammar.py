@@ -56,11 +56,14 @@ STATE_VERBS = (
 # "moved X to Y", "X moved from Y to Z"
 CHANGE_VERBS = stems("""
     switch move migrate change bump raise lower increase decrease reduce upgrade downgrade update extend shorten
-    cut push postpone reschedule slip scale revert roll rewrite port convert relocate transfer reassign hand
+    cut push postpone reschedule slip scale revert roll rewrite convert relocate transfer reassign hand
     upsize downsize resize boost trim shrink tighten loosen relax delay reset
     double halve grow improve shift adjust become
 """)
-REVISING_WORDS = CHANGE_VERBS | stems("currently recently latest lately reach expand revise new")
+REVISING_WORDS = stems("""
+    adjust bump change currently decrease expand extend grow improve increase lately latest move new postpone
+    raise reach recently reduce reschedule revise shorten update upgrade
+""")
 REDIRECTING_VERBS = stems("switch change migrate replace swap drop")  # a change even as an order
 SWAP_VERBS = stems("replace rename swap")  # their object is what no longer holds
 END_VERBS = stems(
@@ -76,14 +79,15 @@ IMPERATIVES = stems("""
     apply go leave skip print read review branch build release publish convert specify suggest present describe
     summarize summarise speak be do try wait save cache close clean hardcode disable enable default reference
     target comment force-push expose share assume rely introduce group separate capitalize capitalise append
-    regenerate rebuild restart raise stop switch replace drop forget ignore refer prepend incorporate attach record stay work express quote
+    say regenerate rebuild restart raise stop switch replace drop forget ignore refer prepend incorporate attach record stay work express quote
 """)
 
 # "Add an index to every table" is one job, where "use an index for every join" is a rule.
 ONE_OFF_VERBS = stems("add write create update remove delete rename move convert change replace apply check")
 
-# Nouns that have one value at a time.
-ATTRIBUTES = stems("""
+# Nouns that have one value at a time. For the first, a word before them gives it: "dark mode".
+SETTINGS = stems("mode theme style strategy pagination branch region directory plan license encoding")
+ATTRIBUTES = SETTINGS | stems("""
     name branch level format mode theme color colour type strategy algorithm provider default policy status own
     language framework tool runner library manager engine database region zone host hostname domain url port
     channel image bucket queue model editor shell license timezone currency locale encoding prefix lead contact
@@ -120,7 +124,7 @@ OPPOSITES = {
 NUMBER_WORDS = {
     word: str(number)
     for number, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve".split()
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
     )
 }
 MONTHS = exactly("""

@@ -2,7 +2,19 @@
 
 import re
 
-from harkback.learning.english.lists import phrases
+from harkback.learning.english.lists import exactly, phrases
+
+# Each phrase below that can make a rule has one of these words. Most other sentences have none.
+HINTS = exactly("""
+    after all allowed always answer any anytime avoid banned be before belong call consistently
+    convention conventions default do don dont each ever every everywhere exception exceptions expect favor
+    favour forbidden format forward forwards future general guideline guidelines habit henceforth if
+    immediately indent insist keep like limit limits mandatory may me messages must mustn name names need needs
+    never new next no nothing now only onward onwards order pin place policy prefer preference prefix prohibited
+    put quit rather refrain reply require required requires respond rule rules shall should shouldn sign sort
+    squash standard standing start starting stay stick stop store style treat under unless use want when
+    whenever without wrap write your gets
+""")
 
 # What may come before the instruction itself: a bullet, the speaker's name, "also".
 SPEAKER = re.compile(r"(?:[-*•]\s+|\d\d?[.)]\s+|[^\W\d][\w-]{0,20}(?: [A-Z][\w-]{0,20})?:\s+)?[\"“]?")
@@ -85,7 +97,7 @@ GENERAL_OBJECT = phrases("""
     (?:function|method|class|variable|attribute|argument|file|branch|test|table|column) names
     commit messages|new (?:code|\\w+[^s\\W]s)|everywhere
 """)
-YET_TO_COME = phrases("your|new|future|you (?:write|add|create)")
+YET_TO_COME = phrases("your|new|future|you (?:write|add|create)|(?:for|with|on) (?:every|each)")
 CONVENTION = phrases("""
     use (?!the ).{1,60}\\b(?:not|never|instead of|rather than|over|everywhere|only|exclusively)
     use (?!the ).{1,60}\\b(?:for|in) (?:(?!the |th\\w+ )[\\w-]+ ){0,2}\\w+(?:s|ion|ing)
@@ -96,7 +108,7 @@ CONVENTION = phrases("""
 ARRANGING = re.compile(
     r"(?:keep|write|name|put|place|prefix|limit|format|indent|store|treat|wrap|sort|pin|sign|squash) "
     r"(?!the |it |a |an |me |some |more )(?:(?!for |to )[\w-]+ ){0,2}\w+[^s\W]s "
-    r"(?!for |that |to (?:check|cover))",
+    r"(?!for |that |to (?:check|cover))|keep (?!the |it |th\w+ )(?:[\w-]+ ){1,3}(?:out of|separate|away from)",
     re.IGNORECASE,
 )
 
@@ -105,7 +117,7 @@ PROHIBITION = re.compile(
     r"|i (?:don't|do not|never) (?:ever )?want (?:you|to see|any)\b|avoid (?!is |was |the )|refrain from "
     r"|(?:stop|quit) (?=\w+ing\b(?! and ))|(?:stay|keep) (?:away from|out of) "
     r"|no (?:more )?(?!(?:errors?|idea|problems?|luck|changes?|output|need|issues?|results?|one|longer"
-    r"|tests?)\b)(?=[\w`.@-]+(?: [\w`.-]+){0,2}(?: in | on | without | allowed|, ever|, please|$))",
+    r"|tests?)\b)(?=[\w`.@-]+(?: [\w`.-]+){0,2}(?: in | on | from | without | allowed|, ever|, please|$))",
     re.IGNORECASE,
 )
 FORBIDS_NOTHING = phrases("""
@@ -118,7 +130,8 @@ PREFERENCE = phrases("""
     stick (?:to|with)|default to|i(?:'d| would) rather you|i insist|nothing .{1,60} without
     we require|(?:we )?only (?:ever )?(?:use|commit|push|deploy|merge|run|write|edit)|use only
     only (?:[\\w-]+ ){1,3}(?:may|should|(?:is|are) allowed to)
-    i (?:always )?(?:like|want|expect|need) (?:my|all|every|each|our)(?! (?:the|of))
+    i(?:'d)? (?:always )?(?:like|want|expect|need) (?:my|all|every|each|our)(?! (?:the|of))
+    i(?:'d| would)? (?:like|want|expect) (?!the |th\\w+ )(?:[\\w-]+ )?\\w+[^s\\W]s to be
     (?:[\\w-]+ ){0,2}\\w+s (?:always |only )?(?:go|belong|live) .{1,60}, (?:not|never)
 """)
 OBLIGATION = phrases("""
@@ -126,7 +139,7 @@ OBLIGATION = phrases("""
     (?:needs?|ha(?:s|ve)) to|needs?(?! about| \\d)|requires?|gets? (?:a|an|its)
     (?:is|are) (?:not allowed|not to|forbidden|banned|prohibited|off.limits|mandatory|required)
 """)
-GUESS = phrases("(?:must|should) be (?:a|an|the|fine|ok|okay|enough|good|fixed|done)")
+GUESS = phrases("(?:must|should) be (?:able|a|an|the|fine|ok|okay|enough|good|fixed|done)")
 ABSOLUTE = phrases(
     "(?:must|should|shall) (?:always|never)|not allowed|forbidden|banned|prohibited|off.limits"
 )
@@ -136,9 +149,9 @@ NO_SUBJECT = re.compile(r",|\b(?:i|it|they|when|that|not|may|might)\b", re.IGNOR
 # It is about the matter at hand.
 THIS_CASE = phrases("""
     (?:this|these|those)(?! (?:repo|project|codebase|team|repository|as a))
-    that (?:file|one|function|line|part)|(?<!around )here(?!$)|today|now|so you can|above|below
+    that (?:file|one|function|line|part|endpoint|test|class|method|branch)|(?<!around )here(?!$)|today|now|so you can|above|below
     (?:do|touch|change|run|fix|commit|push|merge|delete) (?:it|that|anything(?! (?:in|under|without)))
-    (?:in|of) [\\w/]+\\.[a-z]{1,4}|anything else|which|but i|but it|but they|myself
+    (?:in|of) [\\w/]+\\.[a-z]{1,4}|anything else|which|and \\w+ it|but i|but it|but they|myself
 """)
 
 ASKED_ABOUT = re.compile(r"\b(?:when|whenever|if) i ask (?:you )?(?:about|for|to) ([^,.]+)", re.IGNORECASE)

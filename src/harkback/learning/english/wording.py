@@ -17,9 +17,10 @@ FROM_NOW_ON = phrases("""
 CHANGE = phrases("""
     (?<!for )(?<!right )now|no longer|any ?more|instead|these days|nowadays|actually|correction|update:
     scratch that|change of plans?|turns out|i meant?|my (?:mistake|bad)|i was wrong|as of|took over|taken over
+    handed
     (?:the|our|my) new|after all|(?:is|are) back|back (?:to|on)|again|since (?:yesterday|today|last|this)
     ^new(?=.{1,40}(?::| is ))|(?:changed|moved|updated|left|gone|quit)(?=[:;,]| [-–—])|we(?:'ve)? changed
-    (?:is|are) (?:down|up) to|typo|in the end|changed my mind|on second thoughts?
+    (?:is|are) (?:down|up) to|stopped|^after \\w+ing|typo|in the end|changed my mind|on second thoughts?
 """)
 ADDITION = phrases("""
     (?<=\\w )also|too(?=\\W*$)|as well|in addition|alongside|another|additional|a second|an extra|both
@@ -35,13 +36,13 @@ SUPPOSITION = phrases("suppose|supposing|imagine|hypothetically|pretend|let's sa
 CONDITION = phrases(f"""
     {SUPPOSITION.pattern}
     (?<!even )if|unless|assuming|in case|once (?:we|the|it)
-    for example|e\\.g|decided against|doubt|not true that
+    (?:for|my|this|the|an) example|e\\.g|decided against|doubt|not true that
 """)
 HEARSAY = phrases("""
     (?<!unless i )says?|said|claim(?:s|ed)|according to|(?:i|we) (?:heard|read)|told (?:me|us)|rumou?r|apparently|supposedly
     (?:log|logs|output|error|message|comment|docs?|readme) (?:shows?|reads|states?|prints?)
     (?:previous|old|last|former|other|another) (?:company|job|team|employer|project)
-    (?:their|his|her) (?:company|team|project|side)|a (?:customer|client|friend|colleague|competitor)
+    (?:their|his|her) (?:company|team|project|side)|(?:a|my) (?:customer|client|friend|colleague|competitor)
 """)
 BYGONE = phrases("used to|previously|originally|formerly|back then|at first|initially|last year")
 TEMPORARY = phrases("""
@@ -62,7 +63,7 @@ REQUEST = phrases("""
     (?:i|we)(?:'d| would)? (?:now |also |really )?(?:want|need|like|expect|prefer|ask) (?:for )?(?:you|us) to
     (?:make sure|be sure|ensure|remember|don't forget) (?:to|that you|you)|make sure(?: that)?|ensure(?: that)?
     it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that you|that we|that)|please|pls|kindly
-    i(?:'d| would) (?:rather|appreciate it if) you|let's(?= (?:always|never))
+    try to(?= keep| avoid)|i(?:'d| would) (?:rather|appreciate it if) you|let's(?= (?:always|never))
     (?:get into|make it|make) (?:the|a) (?:habit|point) (?:of|to)|you (?:should|must|need to|have to)(?!n't| not)
 """)
 QUESTION_WORD = phrases("""

@@ -76,7 +76,7 @@ SOFTWARE = stems("""
     global inline integer lock log loop middleware mutation nested null parser payload promise regex repo
     request return review runtime server service string thread ticket timeout vendor warning field model
     artifact build name format comment document output answer reply response emoji
-    ternary literal syntax statement expression
+    ask explain solution apologise apologize ternary literal syntax statement expression
 """)
 TASK_VERBS = stems("""
     add apply build change check create cut edit fix implement make open patch rename run send set start

@@ -12,6 +12,8 @@ from harkback.learning.rules.topics import is_about_work
 LONGEST_RULE = 400  # characters
 LONGEST_SUBJECT = 6  # words
 
+_WORD = re.compile(r"[a-z]+")
+
 
 def rules_in(text: str) -> tuple[str, ...]:
     """The sentences of a user's passage that are standing instructions, verbatim."""
@@ -31,7 +33,7 @@ def occasion_of(rule: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def is_rule(sentence: str) -> bool:
-    if len(sentence) > LONGEST_RULE:
+    if len(sentence) > LONGEST_RULE or instructions.HINTS.isdisjoint(_WORD.findall(sentence.lower())):
         return False
     text = wording.decided(wording.unquoted(_without_lead_in(sentence))).rstrip(' ."”!')
     if text.endswith("?") and (polite := instructions.POLITE_QUESTION.search(text)):
@@ -90,9 +92,9 @@ def _instructs(whole_clause: str, sentence: str) -> bool:
     if wording.FROM_NOW_ON.search(sentence):
         wanted = asked or clause.lower().startswith(("i like", "i want"))
         stated = forbids or prefers or _is_order(clause.removeprefix("we ")) or _obligation_in(clause)
-        return bool(order or stated or (wanted and is_about_work(clause)))
-    if (order or asked or forbids) and _recurs(sentence, asked=asked):
-        return is_about_work(sentence) or "ask" in sentence.lower()
+        return bool(order or stated or ((wanted or _is_quantified(clause)) and is_about_work(clause)))
+    if (order or asked or forbids) and _recurs(sentence):
+        return is_about_work(sentence)
     general = forbids or prefers or (order and _is_general(clause, sentence)) or _obliges(clause, asked=asked)
     return general and not instructions.THIS_CASE.search(clause) and is_about_work(sentence)
 
@@ -117,12 +119,10 @@ def _is_order(clause: str) -> bool:
     return stem(first) in IMPERATIVES and not inflected and first not in ("did", "was", "ran", "made", "went")
 
 
-def _recurs(sentence: str, *, asked: bool) -> bool:
+def _recurs(sentence: str) -> bool:
     """Whether the order holds each time that something happens."""
     occasion = instructions.OCCASION.search(sentence) or instructions.HABITUALLY.search(sentence)
-    if not occasion or (not asked and occasion[0].lower().startswith("begin")):
-        return False
-    return not instructions.THIS_CASE.search(instructions.OCCASION.sub("", sentence))
+    return bool(occasion) and not instructions.THIS_CASE.search(instructions.OCCASION.sub("", sentence))
 
 
 def _is_general(order: str, sentence: str) -> bool:
@@ -139,17 +139,24 @@ def _obligation_in(clause: str) -> re.Match[str] | None:
     return None if not obligation or instructions.GUESS.match(clause, obligation.start()) else obligation
 
 
+def _is_quantified(clause: str) -> bool:
+    return clause.lower().startswith(("all ", "every ", "each ", "any ", "new "))
+
+
 def _obliges(clause: str, *, asked: bool) -> bool:
     """Whether it says what a whole class of things must be: "all timestamps must be in UTC"."""
     general = instructions.GENERAL_SUBJECT.match(clause)
-    if asked and general and general[0].lower() in ("all", "every", "each", "new"):
+    if asked and _is_quantified(clause):
         return not {"pass", "the"} & set(clause.split()[:4])
     if not (obligation := _obligation_in(clause)):
         return False
     subject, modal = clause[: obligation.start()], obligation[0].lower()
     if len(subject.split()) > LONGEST_SUBJECT or instructions.NO_SUBJECT.search(subject):
         return False
-    if modal.startswith(("need", "require", "get")) and not is_about_work(subject):
+    # "Every table needs a key" is a rule, and "signups need an email" a fact.
+    if modal.startswith(("need", "require", "get")) and not (
+        _is_quantified(clause) and is_about_work(clause)
+    ):
         return False
     named = stem(clause.partition(" ")[0]) in RIVALS and modal.startswith(("must", "is"))
     is_general = general and general.end() <= obligation.start()

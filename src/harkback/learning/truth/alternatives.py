@@ -39,7 +39,8 @@ def swap_between(earlier: Statement, later: Statement) -> Swap | None:
     if any(word.term in grammar.QUALITIES for word in new if not word.is_value):
         return None
     named = _any_value(old) and _any_value(new)
-    if _same_slot(earlier, later) and (named or _takes_plain_words(earlier, later, [*old, *new])):
+    fills_a_slot = _same_slot(earlier, later) and (named or _takes_plain_words(earlier, later, [*old, *new]))
+    if fills_a_slot or _is_other_kind(earlier, later):
         return Swap(sorted(old, key=lambda word: not word.is_value), new, [], [])
     return None
 
@@ -88,6 +89,8 @@ def _accumulates(statement: Statement) -> bool:
         bool(statement.says) and statement.says[0].kind in QUANTITIES and statement.says[0].text.isdigit()
     )
     limit = counts and statement.verb in grammar.LIMITING_VERBS
+    if statement.verb == "have":  # it has one number of cores, but any number of indexes
+        return not (statement.says and statement.says[0].kind in QUANTITIES)
     workplace = statement.verb == WORK and statement.link in ("at", "from")
     return statement.verb in grammar.ADDITIVE_VERBS and not (limit or workplace)
 
@@ -114,6 +117,15 @@ def _same_slot(earlier: Statement, later: Statement) -> bool:
     )
 
 
+def _is_other_kind(earlier: Statement, later: Statement) -> bool:
+    """As in "dark mode" and "light mode"."""
+    if not (
+        len(earlier.says) == len(later.says) == 2 and (earlier.verb, earlier.link) == (later.verb, later.link)
+    ):
+        return False
+    return earlier.says[1].term == later.says[1].term and later.says[1].term in grammar.SETTINGS
+
+
 def _takes_plain_words(earlier: Statement, later: Statement, words: list[Word]) -> bool:
     """ "The branch is main" gives a value. "The API is slow" only describes."""
     if any(grammar.is_past(word.text) or word.kind == "address" for word in words):
@@ -121,8 +133,18 @@ def _takes_plain_words(earlier: Statement, later: Statement, words: list[Word]) 
     if earlier.link != later.link and later.verb not in grammar.CHANGE_VERBS | grammar.SWAP_VERBS:
         return False
     if later.verb == BE:
-        return earlier.noun in grammar.ATTRIBUTES or all(word.text.endswith("s") for word in words)
+        return earlier.noun in grammar.ATTRIBUTES or any(
+            all(map(alike, words)) for alike in (_is_plural, _is_compound)
+        )
     return later.verb in grammar.STATE_VERBS | grammar.CHANGE_VERBS | grammar.SWAP_VERBS
+
+
+def _is_plural(word: Word) -> bool:
+    return word.text.endswith("s")
+
+
+def _is_compound(word: Word) -> bool:
+    return "-" in word.text and not word.text.endswith(("only", "ing"))
 
 
 def _any_value(words: Iterable[Word]) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from harkback.learning.english import grammar
@@ -29,6 +29,7 @@ def clauses(sentence: str) -> list[Clause]:
     for joint, piece in zip(rest[::2], rest[1::2], strict=True):
         is_reason = joint.strip(",;:-–— ").lower() in _REASONS
         stands_alone = _has_verb(piece) and (joint != " and " or len(piece.split()) > 2)
+        stands_alone &= not piece.startswith("not ")
         if (has_verb or joint.startswith(";")) and (stands_alone or is_reason):
             found.append(Clause(piece, is_reason))
             has_verb = True
@@ -63,8 +64,14 @@ def verb_at(words: Sequence[Word], *, guess: bool = False) -> int | None:
         and word.term in _VERBS
         and words[at - 1].text not in grammar.DETERMINERS
     ]
-    inflected = (at for at in likely if words[at].text.endswith(("s", "ed")))
-    return next(inflected, likely[0] if likely else _guessed_verb(words) if guess else None)
+    inflected = (at for at in likely if words[at].text.endswith(("s", "ed")) and at < len(words) - 1)
+    agreeing = (at for at in likely if words[at].text.endswith(("s", "ed")) or _is_plural(words, at))
+    return next(chain(inflected, agreeing), _guessed_verb(words) if guess else None)
+
+
+def _is_plural(words: Sequence[Word], verb: int) -> bool:
+    """Whether a verb without an ending can follow its subject."""
+    return any(word.text.endswith("s") or word.text in ("now", "and") for word in words[:verb])
 
 
 def _copula_after(words: Sequence[Word], start: int) -> int | None:
@@ -74,7 +81,12 @@ def _copula_after(words: Sequence[Word], start: int) -> int | None:
 def _guessed_verb(words: Sequence[Word]) -> int | None:
     """An unknown verb shows by its "s", or by following "now"."""
     for at, (before, word) in enumerate(pairwise(words[:-1]), start=1):
-        after_subject = before.text == "now" or (before.kind != "grammar" and word.text.endswith("s"))
+        is_english = words[0].text in grammar.DETERMINERS or any(
+            other.kind == "grammar" for other in words[at + 1 : at + 3]
+        )
+        after_subject = before.text == "now" or (
+            is_english and before.kind != "grammar" and word.text.endswith("s")
+        )
         if word.kind == "plain" and after_subject:
             return at
     return None

@@ -77,7 +77,11 @@ def _holders_of_denied(prompt: str, memories: list[Memory]) -> list[str]:
     return [
         memory.key
         for memory in memories
-        if any(terms <= old.terms and not old.negated for old in statements_in(memory.content) for terms in denials)
+        if any(
+            terms <= old.terms and not old.negated
+            for old in statements_in(memory.content)
+            for terms in denials
+        )
     ]
 
 

@@ -56,7 +56,11 @@ def news_in(text: str, role: Role) -> News:
 
 def repeatable_in(reply: str) -> list[Statement]:
     """The statements of a short reply that could be repeating an outdated value."""
-    return [statement for statement in statements_in(reply) if statement.values] if len(reply) <= SHORT_PASSAGE else []
+    return (
+        [statement for statement in statements_in(reply) if statement.values]
+        if len(reply) <= SHORT_PASSAGE
+        else []
+    )
 
 
 def search_words(statements: Sequence[Statement]) -> str:

@@ -18,6 +18,7 @@ _ASIDES = phrases("""
     this (?:morning|afternoon)|that(?:'s| is) (?:wrong|outdated|incorrect|not right)|i was wrong|i meant?
     by the way|for the record|just so you know|(?:quick|small) (?:update|correction|note)|^no(?=,)
     (?:the|that|my) (?:earlier )?(?:rule|instruction)|typo(?=:)|psa|in the end|for good|on second thoughts?
+    ^after \\w+ing[\\w ]{0,40},
     (?:after|since|following|due to|thanks to|because of) (?:the|our|that|this|last) [\\w-]+(?: [\\w-]+)?(?=\\W*$|,)
 """)
 _PLAINER = (
@@ -26,11 +27,20 @@ _PLAINER = (
     (phrases("no longer|no more"), "not"),
     (phrases("(?:is|are) (?:now )?(?:gone|dead|history|forbidden|banned|not allowed)"), "is not used"),
     (phrases("in use"), "used"),
+    (phrases("codenamed|titled|known as"), "called"),
+    (phrases("mandatory|compulsory"), "required"),
+    (phrases("(?:finished|completed|done) (?:migrating|moving|switching|upgrading)"), "moved"),
+    (re.compile(r"^\w+ (?:has )?handed (?:over )?(.{1,60}?) (?:over |off )?to (\w+)"), r"\2 now owns \1"),
     (
         phrases("got rid of|(?:moved|migrated|switched) (?:off(?: of)?|away from)|(?:phased|ripped) out"),
         "dropped",
     ),
-    (phrases("(?:went|gone|jumped|climbed) (?:up|down)|rose|risen|fell|fallen|passed(?= to)"), "changed"),
+    (
+        phrases(
+            "(?:went|gone|jumped|climbed) (?:up|down)|(?:went|gone)(?= from)|rose|risen|fell|fallen|passed(?= to)|ported|relicensed"
+        ),
+        "changed",
+    ),
     (phrases("out of"), "from"),
     (phrases("in favou?r of"), "to"),
     (phrases("(?:went|going|gone) (?:back to|with)|(?:is|are) back (?:to|on)"), "switched to"),

@@ -13,6 +13,7 @@ BE, USE = stem("be"), stem("use")
 
 _CHANGES = grammar.CHANGE_VERBS | grammar.SWAP_VERBS | grammar.END_VERBS
 _EMPTY_VERBS = grammar.LINKING_VERBS | {BE, "have", "do"}
+_SUBJECT_SIGNS = grammar.PRONOUNS | grammar.DETERMINERS
 _RENAME, _AVOID = stem("rename"), stem("avoid")
 
 
@@ -41,13 +42,15 @@ def slots_of(words: list[Word], *, is_order: bool) -> Slots:
         verb_words=[word.text for word in verbs],
         verb=verb,
         link=next((word.text for word in tail if word.text in grammar.PREPOSITIONS - grammar.SCOPING), ""),
-        has_subject=any(word.kind != "grammar" or word.text in grammar.PRONOUNS for word in head),
+        has_subject=any(word.kind != "grammar" or word.text in _SUBJECT_SIGNS for word in head),
         subject=content(head),
         # In "never push to main" nothing has moved.
         changes=verb in _CHANGES and not (is_order and (negated or verb not in grammar.REDIRECTING_VERBS)),
         denies_change=negated,
         negated=negated or verb == _AVOID,
     )
+    if verb != BE and not is_order:  # "the new port is 80" is a change, but "the new server" another server
+        slots.subject[:0] = [word._replace(kind="plain") for word in head if word.text == "new"]
     _sort_tail(slots, tail)
     if slots.changes:
         _read_change(slots)
@@ -94,6 +97,8 @@ def _main_verb(verbs: Sequence[Word]) -> str:
         return BE
     if last.text in grammar.AUXILIARIES:
         return "have" if last.text.startswith("ha") else "do"
+    if last.term in grammar.CHANGE_VERBS and last.text.endswith("s"):
+        return last.text  # "the job moves files to S3" says what it does, not that anything has changed
     return USE if last.text == "using" else last.term
 
 
@@ -107,10 +112,10 @@ def _sort_tail(slots: Slots, tail: list[Word]) -> None:
             slots.former += words
         elif slots.changes and link == "for" and named and not slots.value:  # "swapped X for Y"
             slots.value += words
-        elif slots.changes and link in ("in", "on", "as") and not named:
+        elif (slots.changes and link in ("in", "on", "as") and not named) or (not link and has_place and (slots.changes or (slots.verb not in (BE, USE) and not named))):
             slots.scope += words
-        elif not link and has_place and (slots.changes or (slots.verb not in (BE, USE) and not named)):
-            slots.scope += words
+        elif link in ("in", "on", "at") and not named and any(word.is_value for word in slots.value):
+            slots.scope += words  # "is 9443 on my branch"
         else:
             for word in words:
                 narrows = word.term in SCOPES or (link in grammar.SCOPING and word.kind not in QUANTITIES)

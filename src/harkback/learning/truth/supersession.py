@@ -108,7 +108,7 @@ def _new_value(earlier: Statement, later: Statement) -> Change:
     if (
         lost
         and gained
-        and (not between_rules or (lost | gained) & SCOPES or lost & LANGUAGES and gained & LANGUAGES)
+        and (not between_rules or (lost | gained) & SCOPES or (lost & LANGUAGES and gained & LANGUAGES))
     ):
         return Change.NONE
     if not (swap := swap_between(earlier, later)):
