@@ -23,11 +23,12 @@ from harkback import MemoryService, TelemetryAnalyzer
 from harkback.records.memory import DAY, Entry, key_of
 from harkback.service.burial import bury
 from harkback.store.protocol import Batch
+from harkback.telemetry.recording import EVENT_TTL
 from tests.dashboard.visiting import PAGES, Answer, Visitor
 from tests.support.running import HARKBACK
 
 PROMPTS = 50
-TURNS = 5_000  # in the last week
+TURNS, DAYS = 5_000, 6
 BURIED_SHARE, DUE_SHARE = 0.1, 0.02
 NAMES = ("Overview", "Memories", "Turns", "Is it working?", "Forgotten")
 
@@ -41,23 +42,26 @@ def main() -> None:
         home = Path(scratch, "home")
         say(f"Preparing a store of {options.size:,} memories")
         corpus.copy_store(options.data, options.size, home, embedded=0)
-        with MemoryService(config_in(home)) as service:
+        with MemoryService(config_in(home), clock=lambda: time.time() - DAYS * DAY) as service:
             put_to_use(service, prompts, options.size)
             check(service)
         measure(home, prompts, options.rounds, options.size)
 
 
 def put_to_use(service: MemoryService, prompts: list[str], size: int) -> None:
-    """Real turns, copied over a week; tombstones on top of the live memories; and work for the next tick."""
+    """Real turns, then copies of the fullest up to today; more memories, buried; and work for the tick."""
     for prompt, outcome in zip(prompts, cycle(("acted", "used", "dismissed"))):
         service.assemble(prompt, session := new_session(), "1")
         service.feedback(session, outcome)
     ledger, events = service._engine.ledger, TelemetryAnalyzer(service).events()
+    fullest = max(events, key=lambda event: len(event.injected))
+    say(f"Each of the later turns was given {len(fullest.injected)} memories")
 
     def decide(batch: Batch) -> None:
-        for number, event in enumerate(islice(cycle(events), TURNS - len(events))):
-            at = event.ts - 6 * DAY * number / TURNS
-            batch.events.append(replace(event, event_id=f"{number:016x}", ts=at, revision=0))
+        for number in range(len(events), TURNS):
+            at = batch.now + DAYS * DAY * number / TURNS
+            copy = replace(fullest, event_id=f"{number:016x}", ts=at, expires_at=at + EVENT_TTL, revision=0)
+            batch.events.append(copy)
         live = (entry for page in ledger.pages() for entry in page if entry.live)
         for entry in islice(live, int(size * DUE_SHARE)):
             batch.put(replace(entry, memory=replace(entry.live, confidence=0.8, access_count=3)))
@@ -115,7 +119,7 @@ def requests(site: Visitor, prompts: list[str]) -> Iterator[tuple[str, Request]]
     yield "Memories: four filters and a word", partial(site.get, "/memories", q="with", **filters)
     yield "Memories: page 1,900", partial(site.get, "/memories", page=1_900)
     yield "One memory", lambda: site.get(f"/memories/{next(shown)}")
-    yield "Turns: page 100", partial(site.get, "/turns", page=100)
+    yield "Turns: page 60", partial(site.get, "/turns", page=60)
     yield "Turns: trying a prompt", lambda: site.post("/turns", prompt=next(asked))
     yield "Forgotten: page 190", partial(site.get, "/forgotten", page=190)
     act = partial(site.post, "/actions?back=/memories")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from harkback import MemoryLifecycle, TelemetryAnalyzer
@@ -56,7 +58,8 @@ def test_an_outcome_for_a_turn_counts_once(site, service, keys):
     for _ in range(2):
         site.act("report", keys[0], event=event.event_id, outcome="acted")
     assert service.get(keys[0]).evidence_count == 1
-    assert "Acted, reported" in site.get("/turns").text
+    assert "Acted, reported" in site.get("/turns", event=event.event_id).text
+    assert re.search("Injected in 1 recent turn.* Acted, reported", site.get(f"/memories/{keys[0]}").text)
     assert "expired or never existed" in site.act("report", keys[0], event="0", outcome="acted").text
     later = service.remember("Carts expire after a month.")
     assert "not given this memory" in site.act("report", later, event=event.event_id, outcome="acted").text

@@ -303,6 +303,14 @@ def test_many_events_are_listed_whole(store, agent):
     assert [each.event_id for each in listed] == [f"e{n}" for n in reversed(range(2_500))]
 
 
+def test_events_can_be_narrowed_to_those_that_mention_a_key(store, agent):
+    store.write(
+        agent, batch(events=[event(f"e{n}", NOW + n, best_by_keywords=f"key{n % 3}") for n in range(9)])
+    )
+    assert [each.event_id for each in store.events(agent, NOW, 0, 2, mentioning="key0")] == ["e6", "e3"]
+    assert store.events(agent, NOW, 0, None, mentioning="absent") == []
+
+
 def test_any_write_deletes_expired_events(store, agent):
     store.write(agent, batch(events=[event("e", ttl=60)]))
     store.write(agent, batch(entry("fact"), now=NOW + 60))

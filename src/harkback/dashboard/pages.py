@@ -12,13 +12,13 @@ from harkback.dashboard.problems import PageError, unknown_key
 from harkback.harness.wiring import check_all
 from harkback.records.events import AssemblyEvent
 from harkback.service.browsing import Browser
-from harkback.service.browsing_turns import analyse, recent_events, review, try_prompt
+from harkback.service.browsing_turns import analyse, one_event, recent_events, review, try_prompt
 from harkback.service.calendar_days import local_day
 from harkback.service.catalog_filter import Filter
 from harkback.service.explaining import look_up
 from harkback.telemetry.labels import final_outcomes
 
-RECENT = 2_000  # the events that a page reads, so that a busy team's week cannot slow it
+RECENT = 1_000  # the events that a page reads, so that a busy team's week cannot slow it
 ROWS = 50
 TURNS = 15
 OUTCOMES = 10  # on one memory's page
@@ -71,7 +71,7 @@ def memory(visit: Visit) -> Page:
     if not (held := entry.memory):
         raise PageError(410, "This memory was erased", "Its text is gone for good.")
     linked = [*held.replaces, *filter(None, (held.superseded_by, held.amended_by))]
-    injections = [event for event in _recent(browser)[0] if key in event.injected_keys]
+    injections = recent_events(browser.service, RECENT, injecting=key)
     return "memory.html", {
         "memory": held,
         "tombstone": entry.tombstone,
@@ -86,13 +86,16 @@ def memory(visit: Visit) -> Page:
 def turns(visit: Visit) -> Page:
     only = parameters.choice(visit.parameters, "only", ("injections", "silences"))
     paging = parameters.paging(visit.parameters, TURNS)
-    events, partial = _recent(visit.browser)
+    if event_id := visit.parameters.get("event"):
+        if not (event := one_event(visit.browser.service, event_id)):
+            raise PageError(
+                404, "No such turn", "It has expired, or never existed. Turns are kept for a week."
+            )
+        events, partial = [event], False
+    else:
+        events, partial = _recent(visit.browser)
     if only:
         events = [event for event in events if bool(event.injected) == (only == "injections")]
-    if event_id := visit.parameters.get("event"):
-        events = [event for event in events if event.event_id == event_id]
-        if not events:
-            raise PageError(404, "No such turn", "It is no longer among the recent turns, or never was.")
     prompt = visit.form.fields.get("prompt", "").replace("\r\n", "\n")
     return "turns.html", {
         "only": only,

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from harkback.config import MemoryConfig
-from harkback.records.memory import DAY, key_of
+from harkback.records.memory import DAY, ROLES, key_of
 from harkback.records.turns import Prompt, Reply
 from harkback.service.browsing_turns import recent_events, report_outcome
 from harkback.service.hook_service import HookService
@@ -103,11 +103,11 @@ class _Story:
 
     def _review(self, fact: Script) -> None:
         """As a person would who knows which memory held the answer."""
-        answer = key_of("user", fact.get("changed", fact["said"]))
+        answer = key_of("user", fact.get("changed") or fact["said"])
         earlier = {
             key_of(role, text)
-            for prompt, reply in [*fact.get("asked_early", ()), *fact["asked"]]
-            for role, text in (("user", prompt), ("assistant", reply))
+            for exchange in [*fact.get("asked_early", ()), *fact["asked"]]
+            for role, text in zip(ROLES, exchange, strict=True)
         }
         for event in recent_events(self.user, 1):
             for key in event.injected_keys:

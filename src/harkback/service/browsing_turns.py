@@ -33,11 +33,21 @@ class Trial:
     entries: dict[str, Entry]
 
 
-def recent_events(service: MemoryService, limit: int | None) -> list[AssemblyEvent]:
-    """Newest first."""
-    engine, ledger = service._engine, service._engine.ledger
-    return engine.guarded(
-        "report", [], lambda: ledger.store.events(ledger.agent_id, ledger.clock(), -math.inf, limit)
+def recent_events(service: MemoryService, limit: int | None, injecting: str = "") -> list[AssemblyEvent]:
+    """Newest first. With a key, only those that injected it."""
+    ledger = service._engine.ledger
+
+    def work() -> list[AssemblyEvent]:
+        events = ledger.store.events(ledger.agent_id, ledger.clock(), -math.inf, limit, injecting)
+        return [event for event in events if not injecting or injecting in event.injected_keys]
+
+    return service._engine.guarded("report", [], work)
+
+
+def one_event(service: MemoryService, event_id: str) -> AssemblyEvent | None:
+    ledger = service._engine.ledger
+    return service._engine.guarded(
+        "report", None, lambda: ledger.store.event(ledger.agent_id, event_id, ledger.clock())
     )
 
 

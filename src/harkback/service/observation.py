@@ -81,7 +81,7 @@ def correct(engine: Engine, key: str, outcome: str) -> bool:
 def latest_injection(ledger: Ledger, key: str | None = None) -> AssemblyEvent | None:
     """The newest event that injected this key or, with no key, anything."""
     for limit in (RECENT_EVENTS, None):
-        events = ledger.store.events(ledger.agent_id, ledger.clock(), -math.inf, limit)
+        events = ledger.store.events(ledger.agent_id, ledger.clock(), -math.inf, limit, key or "")
         for event in events:
             if event.injected and (key is None or key in event.injected_keys):
                 return event

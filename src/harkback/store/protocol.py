@@ -143,8 +143,13 @@ class Store(Protocol):
 
     def event(self, agent: str, event_id: str, now: float) -> AssemblyEvent | None: ...
 
-    def events(self, agent: str, now: float, since: float, limit: int | None) -> list[AssemblyEvent]:
-        """Unexpired events from `since` on, newest first; among equal times, the last created first."""
+    def events(
+        self, agent: str, now: float, since: float, limit: int | None, mentioning: str = ""
+    ) -> list[AssemblyEvent]:
+        """Unexpired events from `since` on, newest first; among equal times, the last created first.
+
+        `mentioning` is a key. It spares the decoding of events that hold it in no field.
+        """
 
     def tally(self, agent: str) -> Tally:
         """Takes the same time whatever the number of entries."""

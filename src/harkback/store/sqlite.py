@@ -129,10 +129,12 @@ class SqliteStore:
     def event(self, agent: str, event_id: str, now: float) -> AssemblyEvent | None:
         return next(iter(self._events("AND id = ?", agent, now, event_id)), None)
 
-    def events(self, agent: str, now: float, since: float, limit: int | None) -> list[AssemblyEvent]:
+    def events(
+        self, agent: str, now: float, since: float, limit: int | None, mentioning: str = ""
+    ) -> list[AssemblyEvent]:
         return self._events(
-            "AND ts >= ? ORDER BY ts DESC, rowid DESC LIMIT ?",
-            *(agent, now, since, -1 if limit is None else limit),
+            "AND ts >= ? AND instr(CAST(data AS BLOB), ?) ORDER BY ts DESC, rowid DESC LIMIT ?",
+            *(agent, now, since, mentioning.encode(), -1 if limit is None else limit),
         )
 
     def tally(self, agent: str) -> Tally:

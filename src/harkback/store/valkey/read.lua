@@ -127,7 +127,7 @@ function calls.events()
   local rows = {}
   for i = 1, #page, 2 do
     local held = unexpired(EVENT .. name_of(page[i]))
-    if held and held.member == page[i] then
+    if held and held.member == page[i] and held.data:find(request.mentioning, 1, true) then
       rows[#rows + 1] = { name_of(page[i]), held.data, held.revision }
     end
   end

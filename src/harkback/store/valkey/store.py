@@ -97,12 +97,16 @@ class ValkeyStore:
     def event(self, agent: str, event_id: str, now: float) -> AssemblyEvent | None:
         return next(iter(self._events(self._read(agent, "event", id=event_id, now=now))), None)
 
-    def events(self, agent: str, now: float, since: float, limit: int | None) -> list[AssemblyEvent]:
+    def events(
+        self, agent: str, now: float, since: float, limit: int | None, mentioning: str = ""
+    ) -> list[AssemblyEvent]:
         events: dict[str, AssemblyEvent] = {}
         size = min(limit or EVENTS_PER_TRIP, EVENTS_PER_TRIP)
         after = None
         while limit is None or len(events) < limit:
-            rows, place = self._read(agent, "events", now=now, since=str(since), limit=size, after=after)
+            rows, place = self._read(
+                agent, "events", now=now, since=str(since), limit=size, after=after, mentioning=mentioning
+            )
             events |= {event.event_id: event for event in self._events(rows)}
             if not place:
                 break
