@@ -2,17 +2,20 @@
 
 import json
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from harkback import MemoryConfig, MemoryLifecycle
+from harkback.cli.commands import transfer
 from harkback.harness.history import HISTORIES
-from harkback.service import importing_history, review_backlog
+from harkback.service import importing_history, importing_index, review_backlog
 from harkback.service.importing_history import import_turns
 from harkback.transfer.report import Report
 from tests.support.running import HARKBACK, files_holding, prompt, run_hook, stop, wait_until
@@ -289,6 +292,24 @@ def test_a_killed_import_is_finished_by_the_next(run, lexical):
         (text, 1) for text in many(1500)
     ]
     assert "Shipment 1499 " in lexical.search("parcel p46469")[0]["content"]
+
+
+def test_a_long_import_is_indexed_by_a_second_process(run, monkeypatch, home):
+    monkeypatch.setattr(importing_index, "TURNS_BEFORE_START", 1)
+    monkeypatch.setattr(importing_history, "catch_up", lambda engine: None)
+    monkeypatch.setattr(review_backlog, "AT_ONCE", 0)
+    monkeypatch.setattr(transfer, "FINISHED_ON_THE_SPOT", 0)
+    write_history("claude-code", many(60))
+    assert run("import", "claude-code")["imported"] == 60
+    assert list((home / "memory.db.index").iterdir())
+
+
+def test_an_import_needs_no_second_process(run, monkeypatch, lexical):
+    monkeypatch.setattr(importing_index, "TURNS_BEFORE_START", 1)
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    write_history("claude-code", many(5))
+    assert run("import", "claude-code")["imported"] == 5
+    assert "Shipment 4 " in lexical.search("parcel p124")[0]["content"]
 
 
 def test_progress_goes_to_standard_error(cli, monkeypatch):

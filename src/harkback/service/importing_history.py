@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from harkback.service import review_backlog
 from harkback.service.capture import store_turns
 from harkback.service.engine import Engine
 from harkback.service.importing import held_by
+from harkback.service.importing_index import Indexer, catch_up
 from harkback.service.memory_service import MemoryService
 from harkback.service.preparing import prepare
 from harkback.service.projects import ready, require_enabled
@@ -31,14 +33,15 @@ def import_turns(
 ) -> None:
     """Turns of one conversation come together and in order. Stopping at any point loses nothing stored."""
     require_enabled(service._engine)
-    importer = _Importer(service._engine, report, dry_run)
-    for turn in turns:
-        importer.add(turn)
-    importer.flush()
+    with closing(Indexer()) as indexer:
+        importer = _Importer(service._engine, report, dry_run, indexer)
+        for turn in turns:
+            importer.add(turn)
+        importer.flush()
     engines = [] if dry_run else [service._engine.sibling(agent_id) for agent_id in report.projects]
     for engine in engines:
         evict(engine)
-        engine.retriever.matching("", 1)  # brings the index up to date, which a hook has no time for
+        catch_up(engine)  # which a hook has no time for
     review_backlog.finish_if_short(engines)
 
 
@@ -47,6 +50,7 @@ class _Importer:
     here: Engine
     report: Report
     dry_run: bool
+    indexer: Indexer
     destinations: dict[Place, tuple[Engine, str]] = field(default_factory=dict)  # with the author there
     seen: set[int] = field(default_factory=set)
     waiting: dict[Engine, list[Turn]] = field(default_factory=dict)
@@ -77,7 +81,9 @@ class _Importer:
         if self.muted or turn.dropped or identity in self.seen:
             self.report.reasons[turn.dropped or ("off_the_record" if self.muted else KNOWN)] += 1
         else:
-            self.waiting.setdefault(engine, []).append(replace(turn, author=author))
+            self.waiting.setdefault(engine, []).append(
+                turn if author == turn.author else replace(turn, author=author)
+            )
             self.waiting_passages += len(turn.passages)
             self.position += 1
         # Also when it was dropped: a fork may hold a reply without the prompt that put it off the record.
@@ -87,7 +93,10 @@ class _Importer:
 
     def flush(self) -> None:
         for engine, turns in self.waiting.items():
-            for is_new in _would_store(engine, turns) if self.dry_run else _store(engine, turns):
+            results = _would_store(engine, turns) if self.dry_run else _store(engine, turns)
+            if any(results) and not self.dry_run:
+                self.indexer.note_write(engine.config, results.count(True))
+            for is_new in results:
                 if is_new:
                     self.report.projects[engine.config.agent_id] += 1
                 else:

@@ -37,7 +37,8 @@ class _Transcript(Conversation):
         """A message that calls no tool ends a turn."""
         blocks, self._blocks = self._blocks, []
         if blocks and not self._calls_tool:
-            yield replace(blocks[-1], text="\n".join(block.text for block in blocks))
+            *earlier, last = blocks
+            yield replace(last, text="\n".join(block.text for block in blocks)) if earlier else last
 
     def _user(self, row: Fields) -> Iterator[PastTurn]:
         message = row.child("message")
