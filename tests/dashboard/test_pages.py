@@ -132,6 +132,13 @@ def test_turns_show_their_own_prompt_and_each_signal(site, service):
     assert all(name in injections for name in signals)
 
 
+def test_a_silence_despite_a_good_fit_is_explained(site, service):
+    service.remember(FACT)
+    for turn, prompt in zip("abc", (QUESTION, QUESTION, "Write a haiku about cats."), strict=True):
+        service.assemble(prompt, "session", turn)
+    assert re.findall("Silence( Nothing new)? just now", site.get("/turns").text) == ["", " Nothing new"]
+
+
 def test_trying_a_prompt_shows_the_exact_block_and_looking_changes_nothing(site, service):
     (key,) = service.remember(FACT)
     block = service.assemble(QUESTION)
