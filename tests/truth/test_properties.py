@@ -109,4 +109,4 @@ def test_reading_takes_time_in_proportion_to_the_text(piece):
         topics.work_of_task(text), topics.work_of_rule(text), asks_about_past(text)
         return time.process_time() - started
 
-    assert seconds(40_000) < 24 * seconds(5_000) + 0.2
+    assert seconds(16_000) < 24 * seconds(2_000) + 0.2

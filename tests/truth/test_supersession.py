@@ -99,8 +99,8 @@ def test_a_passage_with_other_facts_is_kept_and_its_change_comes_first(talk_eith
 def test_a_change_is_found_within_a_long_prompt(talk):
     old = talk.say(OLD)
     new = talk.say(
-        "I spent the morning on the proxy, and the certificates are sorted out at last, which took far longer "
-        f"than it should have. {NEW} Could you look at why the health check still fails after a restart?"
+        "I spent the morning on the proxy, and the certificates are sorted out at last, which took far "
+        f"longer than it should have. {NEW} Could you look at why the health check fails after a restart?"
     )
     assert talk.successor(old) == new
 
@@ -209,7 +209,7 @@ def test_a_revised_figure_in_rambling_prose_comes_first(talk_either_way):
         "so could you help me to compare a few hotels near the venue?"
     )
     new = talk.say(
-        "Flights have got dearer, and since my increased conference travel budget of $1,400 leaves some room, "
+        "Flights have got dearer, and since my increased conference travel budget of $1,400 leaves room, "
         "I'm wondering which day is best for flying home."
     )
     assert talk.found("How much is my travel budget for the spring conference trip?") == [new, old]
@@ -238,3 +238,10 @@ def test_other_languages_keep_both_the_newer_first(talk, earlier, later, questio
     assert talk.successor(old) is None
     block = talk.ask(question)
     assert block.index(new) < block.index(old)
+
+
+def test_a_change_is_found_before_and_after_a_long_paste(talk):
+    port, ttl = talk.say(OLD), talk.say("The cache TTL is 5 minutes.")
+    paste = "\n\n".join(f"Worker {number} drained its queue. " * 12 for number in range(40))
+    keys = talk.service.capture(f"{NEW}\n\n{paste}\n\nThe cache TTL is now 15 minutes.", role="user")
+    assert (talk.successor(port), talk.successor(ttl)) == (keys[0], keys[-1])

@@ -24,6 +24,7 @@ UNRELATED_COSINE = 0.25
 FOCUS = 0.3  # times the share of the rule's kinds of work that the task has
 SPECIFIC = 0.25  # it names something, which no model could guess
 AMENDED = -0.1
+LENGTH = 0.05  # it is divided by one plus this for each term, since rules share a budget
 
 WEIGHED = 120  # rules; a prompt's cost does not grow beyond that of so many
 
@@ -98,7 +99,8 @@ class _Task:
         if fit < ENOUGH:
             return 0.0
         focus = shared / max(len(rule.work), 1)
-        return fit + FOCUS * focus + SPECIFIC * bool(rule.names) + AMENDED * rule.amended
+        worth = fit + FOCUS * focus + SPECIFIC * bool(rule.names) + AMENDED * rule.amended
+        return worth / (1 + LENGTH * len(rule.terms))
 
 
 class RuleBook:

@@ -3,13 +3,14 @@
 A link always points from what was said earlier to what was said later, so links form no cycle.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from harkback.learning.rules import rules_in
 from harkback.learning.truth.denial import denied, sounds_like_denial
-from harkback.learning.truth.news import MOST_NEWS, news_in, repeatable_in, rule_words, search_words
+from harkback.learning.truth.news import searches_for
 from harkback.learning.truth.supersession import Change
 from harkback.learning.truth.verdicts import Verdict, judge, judge_echo
 from harkback.records.memory import Memory
@@ -17,10 +18,10 @@ from harkback.service.engine import Engine
 from harkback.store.ledger import Ledger
 from harkback.store.protocol import Batch
 
+FIRST_PASSAGES, LAST_PASSAGES = 8, 4  # of a turn; what lies between is pasted, not said
 CANDIDATES = 12  # best keyword matches that a new statement is compared with
 RULE_CANDIDATES = 40  # among which the rules are looked for that a new rule is compared with
-FIGURES = 3  # of a passage's new figures, how many are looked up
-GUESSES = 3  # of them, how many it may amend without any clear change
+GUESSES = 3  # memories that a passage may amend without any clear change
 
 
 class Link(NamedTuple):
@@ -30,12 +31,17 @@ class Link(NamedTuple):
 
 
 def review(engine: Engine, keys: Collection[str]) -> None:
-    """Link these memories, just stored or said again, to the statements that they change or that change them."""
-    stored = engine.ledger.memories(keys)
+    """Link memories that were just said to the statements that they change, or that change them."""
     arrival = {key: order for order, key in enumerate(keys, start=1)}
-    for memory in sorted(stored.values(), key=lambda memory: (memory.said_at, arrival[memory.key])):
-        if links := _links_of(engine, memory, arrival):
-            _write(engine.ledger, links)
+    stored = sorted(engine.ledger.memories(keys).values(), key=lambda new: (new.said_at, arrival[new.key]))
+    turns = defaultdict(list)
+    for memory in stored:
+        turns[_receipt(memory) or memory.key].append(memory)
+    for passages in turns.values():
+        del passages[FIRST_PASSAGES:-LAST_PASSAGES]
+        for memory in passages:
+            if links := _links_of(engine, memory, arrival):
+                _write(engine.ledger, links)
 
 
 def release(ledger: Ledger, batch: Batch, memory: Memory) -> None:
@@ -54,16 +60,13 @@ def release(ledger: Ledger, batch: Batch, memory: Memory) -> None:
 def reapply(ledger: Ledger, batch: Batch, memory: Memory) -> None:
     """The memory is being restored: it replaces again what it replaced, unless that was said again since."""
     held = _current(ledger, batch, [*memory.replaces, memory.superseded_by, memory.amended_by])
-    for successor in {memory.superseded_by, memory.amended_by} - {None, *held}:
-        ledger.revise(batch, [memory.key], lambda own, gone=successor: _without_link_to(own, gone))  # type: ignore[misc]
+    gone = {memory.superseded_by, memory.amended_by} - held.keys()
+    ledger.revise(batch, [memory.key], lambda own: _without_links_to(own, gone))
     earlier = [held[key] for key in memory.replaces if key in held and held[key].said_at <= memory.said_at]
     links = [Link(old, memory, judge(old, memory)) for old in earlier if memory.key not in old.replaces]
     for link in [*links, *_echoes(links, earlier)]:
-        _link(
-            ledger,
-            batch,
-            link._replace(verdict=link.verdict if link.verdict.change else Verdict(Change.POSSIBLE)),
-        )
+        verdict = link.verdict if link.verdict.change else Verdict(Change.POSSIBLE)
+        _link(ledger, batch, link._replace(verdict=verdict))
 
 
 def reinstate(engine: Engine, key: str) -> bool:
@@ -90,44 +93,42 @@ def reinstate(engine: Engine, key: str) -> bool:
 
 
 def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> list[Link]:
-    news = news_in(memory.content, memory.role)
-    queries = [
-        search_words(
-            news.statements or (repeatable_in(memory.content) if memory.role == "assistant" else ())
-        ),
-        *(" ".join(sorted(figure.context)) for figure in news.figures[:FIGURES]),
-    ]
-    found = [other for words in queries for other in _matching(engine, words, memory)]
-    for rule in memory.rules[:MOST_NEWS]:
-        found += [
-            other for other in _matching(engine, rule_words(rule), memory, RULE_CANDIDATES) if other.rules
-        ]
-    others = list({other.key: other for other in found}.values())
-    # Of two that arrive together, the later one makes the comparison.
-    earlier = [other for other in others if _is_before(other, memory, arrival)]
-    later = [other for other in others if other not in earlier]
-    judged = (Link(old, memory, judge(old, memory)) for old in earlier if not old.superseded_by)
+    others = _candidates(engine, memory)
+    earlier = {other.key: other for other in others if _is_before(other, memory, arrival)}
+    judged = (Link(old, memory, judge(old, memory)) for old in earlier.values() if not old.superseded_by)
     links = _unless_ambiguous([link for link in judged if link.verdict.change])
     guesses = [link for link in links if link.verdict == Verdict(Change.POSSIBLE)]
     links = [link for link in links if link not in guesses[GUESSES:]]
-    links += [link for new in later if (link := Link(memory, new, judge(memory, new))).verdict.change]
+    overtaken = (Link(memory, new, judge(memory, new)) for new in others if new.key not in earlier)
+    links += [link for link in overtaken if link.verdict.change]
     if memory.role == "assistant":
         links += _echoes(_corrections(engine.ledger, others), [memory])
     else:
         links += _denials(engine, memory)
     for link in list(links):
         if link.verdict.outdated and link.earlier.role == "user":
-            links += _echoes([link], _matching(engine, " ".join(link.verdict.outdated), memory))
+            links += _echoes([link], _matching(engine, " ".join(sorted(link.verdict.outdated)), memory))
     return links
+
+
+def _candidates(engine: Engine, memory: Memory) -> list[Memory]:
+    searches = searches_for(memory)
+    found = [other for words in searches.for_facts for other in _matching(engine, words, memory)]
+    for words in searches.for_rules:
+        found += [other for other in _matching(engine, words, memory, RULE_CANDIDATES) if other.rules]
+    return list({other.key: other for other in found}.values())
 
 
 def _matching(engine: Engine, words: str, memory: Memory, limit: int = CANDIDATES) -> list[Memory]:
     """The memories most like these words, but for the passages of this memory's own turn."""
-    keys = [key for key in engine.retriever.matching(words, limit) if key != memory.key] if words else []
-    turn = {said.receipt for said in memory.occurrences[-1:]}
-    held = engine.ledger.memories(keys)
-    found = [held[key] for key in keys if key in held]
-    return [other for other in found if turn.isdisjoint(said.receipt for said in other.occurrences[-1:])]
+    keys = [key for key in engine.retriever.matching(words, limit) if key != memory.key]
+    held, turn = engine.ledger.memories(keys), _receipt(memory)
+    return [held[key] for key in keys if key in held and not (turn and _receipt(held[key]) == turn)]
+
+
+def _receipt(memory: Memory) -> str | None:
+    """Of the turn in which it was last said."""
+    return memory.occurrences[-1].receipt if memory.occurrences else None
 
 
 def _is_before(one: Memory, other: Memory, arrival: Mapping[str, int]) -> bool:
@@ -140,7 +141,7 @@ def _is_before(one: Memory, other: Memory, arrival: Mapping[str, int]) -> bool:
 
 
 def _unless_ambiguous(links: list[Link]) -> list[Link]:
-    """ "The port is now 9443" does not say which, if several ports are known."""
+    """If several ports are known, "the port is now 9443" does not say which."""
     candidates = {link.verdict.outdated for link in links if link.earlier.role == link.later.role}
     return [
         link._replace(verdict=Verdict(Change.POSSIBLE))
@@ -170,7 +171,7 @@ def _echoes(links: Iterable[Link], memories: Collection[Memory]) -> Iterator[Lin
 
 
 def _denials(engine: Engine, memory: Memory) -> list[Link]:
-    """ "No, it is 9443" has no subject, so only this link can bring it up beside what it corrects."""
+    """Only such a link can bring up "no, it is 9443", which has no subject, beside what it corrects."""
     said = memory.occurrences[-1] if memory.occurrences else None
     if not said or said.imported or not said.session_id or not sounds_like_denial(memory.content):
         return []
@@ -227,15 +228,15 @@ def _current(ledger: Ledger, batch: Batch, keys: Iterable[str | None]) -> dict[s
 def _unlinked(earlier: Memory, later: Memory) -> Memory:
     whole = replace(earlier, rules=rules_in(earlier.content)) if earlier.role == "user" else earlier
     return replace(
-        _without_link_to(earlier, later.key), rules=_with_rules(earlier, judge(whole, later).retired_rules)
+        _without_links_to(earlier, [later.key]), rules=_with_rules(earlier, judge(whole, later).retired_rules)
     )
 
 
-def _without_link_to(memory: Memory, key: str | None) -> Memory:
+def _without_links_to(memory: Memory, keys: Collection[str | None]) -> Memory:
     return replace(
         memory,
-        superseded_by=None if memory.superseded_by == key else memory.superseded_by,
-        amended_by=None if memory.amended_by == key else memory.amended_by,
+        superseded_by=None if memory.superseded_by in keys else memory.superseded_by,
+        amended_by=None if memory.amended_by in keys else memory.amended_by,
     )
 
 

@@ -1,4 +1,4 @@
-"""The classes of English words that statements are read with. All but the plain sets hold stems."""
+"""The classes of English words that statements are read with."""
 
 from typing import Literal, NamedTuple
 
@@ -10,27 +10,29 @@ COPULAS = exactly("is are am was were be been =")
 AUXILIARIES = COPULAS | exactly("has have had do does did should must can shall")
 NEGATIONS = exactly("not never no nobody")
 PREPOSITIONS = exactly("""
-    in on at to into onto with by via through under from for of per when whenever while during before after
-    behind over as inside within across about until than
+    about across after as at before behind by during for from in inside into of on onto over per than through
+    to under until via when whenever while with within
 """)
-SCOPING = exactly(
-    "for of when whenever while during before across about"
-)  # what follows says where a fact holds
+# What follows them says where a fact holds.
+SCOPING = exactly("""
+    about across before during for of when whenever while
+""")
 
 # They add nothing to what a statement is about, or to what it says of it.
 FILLERS = exactly("""
-    now currently actually just already recently finally officially really definitely still again also always
-    ever only directly straight entirely completely fully simply basically exactly around roughly approximately
-    back up out down away instead anymore longer please ok okay yes yeah yep nope oh hey hi thanks sorry well so
-    fyi btw note update correction reminder heads understood got sure great good right wait oops
-    today yesterday ago last new old current times
-    here everywhere project repo repository codebase team code thing things way them being using
+    actually again ago already also always anymore approximately around away back basically being btw code
+    codebase completely correction current currently definitely directly down entirely ever everywhere exactly
+    finally fully fyi good got great heads here hey hi instead just last longer new nope note now officially
+    oh ok okay old only oops out please project really recently reminder repo repository right roughly simply
+    so sorry still straight sure team thanks them thing things times today understood up update using wait way
+    well yeah yep yes yesterday
 """)
 
 # Verbs that only join a subject to its value.
 LINKING_VERBS = stems("""
-    use run live store keep host go set listen sit locate call name build write base target serve rely happen take
-    get stay remain put point pin default equal reside depend save make follow stick prefer power come hold
+    base build call come default depend equal follow get go happen hold host keep listen live locate make name
+    pin point power prefer put rely remain reside run save serve set sit stay stick store take target use
+    write
 """)
 # They may be left out of a subject: "the retry count" is "the retries".
 MEASURES = stems(
@@ -40,25 +42,24 @@ MEASURES = stems(
 LOOSE_VERBS = stems("use run build get make take follow prefer depend rely have be need require do")
 # With these, any number of values can be true together.
 ADDITIVE_VERBS = stems("""
-    support accept include contain import add allow work expose open fix pass fail test check cover like love know show display see provide offer install mention touch affect break enable visit create export document
+    accept add affect allow break check contain cover create display document enable export expose fail fix
+    import include install know like love mention offer open pass provide see show support test touch visit
+    work
 """)
 LIMITING_VERBS = stems("allow accept support include contain")
 ROLE_VERBS = stems("own maintain lead manage handle head charge responsible on-call oncall")
-STATE_VERBS = (
-    LINKING_VERBS
-    | ROLE_VERBS
-    | stems("""
-        support accept include contain allow expose require need expire return deploy send cost last start end
-        ship publish post report connect talk log retry read format lint indent meet track review fire trigger generate sign
-        encrypt hash cache serialize compile bundle
-    """)
-)
+_OTHER_STATES = stems("""
+    accept allow bundle cache compile connect contain cost deploy encrypt end expire expose fire format
+    generate hash include indent last lint log meet need post publish read report require retry return review
+    send serialize ship sign start support talk track trigger
+""")
+STATE_VERBS = LINKING_VERBS | ROLE_VERBS | _OTHER_STATES
 # "moved X to Y", "X moved from Y to Z"
 CHANGE_VERBS = stems("""
-    switch move migrate change bump raise lower increase decrease reduce upgrade downgrade update extend shorten
-    cut push postpone reschedule slip scale revert roll rewrite convert relocate transfer reassign hand
-    upsize downsize resize boost trim shrink tighten loosen relax delay reset
-    double halve grow improve shift adjust become
+    adjust become boost bump change convert cut decrease delay double downgrade downsize extend grow halve
+    hand improve increase loosen lower migrate move postpone push raise reassign reduce relax relocate
+    reschedule reset resize revert rewrite roll scale shift shorten shrink slip switch tighten transfer trim
+    update upgrade upsize
 """)
 REVISING_WORDS = stems("""
     adjust bump change currently decrease expand extend grow improve increase lately latest move new postpone
@@ -66,20 +67,22 @@ REVISING_WORDS = stems("""
 """)
 REDIRECTING_VERBS = stems("switch change migrate replace swap drop")  # a change even as an order
 SWAP_VERBS = stems("replace rename swap")  # their object is what no longer holds
-END_VERBS = stems(
-    "drop remove stop ditch abandon retire deprecate delete decommission uninstall scrap quit kill cancel sunset dump"
-)
+END_VERBS = stems("""
+    abandon cancel decommission delete deprecate ditch drop dump kill quit remove retire scrap stop sunset
+    uninstall
+""")
 
 IMPERATIVES = stems("""
-    use add write run keep put make ask check include import merge start end prefix name avoid prefer follow stick
-    commit push merge rebase squash deploy test document update create open store log return raise throw wrap
-    validate format lint indent sort pin bump tag sign call pass set define declare annotate mark mention explain
-    answer reply respond show give tell provide list cite link send notify confirm verify ensure handle catch
-    escape mock generate install edit modify change touch delete remove rename move place split limit treat
-    apply go leave skip print read review branch build release publish convert specify suggest present describe
-    summarize summarise speak be do try wait save cache close clean hardcode disable enable default reference
-    target comment force-push expose share assume rely introduce group separate capitalize capitalise append
-    say regenerate rebuild restart raise stop switch replace drop forget ignore refer prepend incorporate attach record stay work express quote
+    add annotate answer append apply ask assume attach avoid be branch build bump cache call capitalise
+    capitalize catch change check cite clean close comment commit confirm convert create declare default
+    define delete deploy describe disable do document drop edit enable end ensure escape explain expose
+    express follow force-push forget format generate give go group handle hardcode ignore import include
+    incorporate indent install introduce keep leave limit link lint list log make mark mention merge mock
+    modify move name notify open pass pin place prefer prefix prepend present print provide publish push put
+    quote raise read rebase rebuild record refer reference regenerate release rely remove rename replace reply
+    respond restart return review run save say send separate set share show sign skip sort speak specify split
+    squash start stay stick stop store suggest summarise summarize switch tag target tell test throw touch
+    treat try update use validate verify wait work wrap write
 """)
 
 # "Add an index to every table" is one job, where "use an index for every join" is a rule.
@@ -88,13 +91,13 @@ ONE_OFF_VERBS = stems("add write create update remove delete rename move convert
 # Nouns that have one value at a time. For the first, a word before them gives it: "dark mode".
 SETTINGS = stems("mode theme style strategy pagination branch region directory plan license encoding")
 ATTRIBUTES = SETTINGS | stems("""
-    name branch level format mode theme color colour type strategy algorithm provider default policy status own
-    language framework tool runner library manager engine database region zone host hostname domain url port
-    channel image bucket queue model editor shell license timezone currency locale encoding prefix lead contact
-    directory path location orm ci cache broker platform backend frontend lint format bundler server cluster
-    endpoint address email target deadline codename font scheme protocol convention style vendor store
-    delimiter separator account user username role plan tier key header topic cookie label tag title scope
-    namespace schema table method source destination registry runtime compiler warehouse codec unit
+    account address algorithm backend branch broker bucket bundler cache channel ci cluster codec codename
+    color colour compiler contact convention cookie currency database deadline default delimiter destination
+    directory domain editor email encoding endpoint engine font format framework frontend header host hostname
+    image key label language lead level library license lint locale location manager method mode model name
+    namespace orm own path plan platform policy port prefix protocol provider queue region registry role
+    runner runtime schema scheme scope separator server shell source status store strategy style table tag
+    target theme tier timezone title tool topic type unit url user username vendor warehouse zone
 """)
 # They describe a thing, and are no value of it.
 QUALITIES = stems("""
@@ -106,8 +109,8 @@ QUALITIES = stems("""
 STATIVE_VERBS = stems("be have use need require depend rely support own maintain allow live store keep like")
 # Each mention may be of a different one.
 PASSING_THINGS = stems("""
-    error line result output problem issue answer bug file response exception warning failure cause step example
-    input question item note fact memory message entry
+    answer bug cause entry error example exception fact failure file input issue item line memory message note
+    output problem question response result step warning
 """)
 
 # Each says "not" of the word that it maps to.
@@ -121,15 +124,13 @@ OPPOSITES = {
     "false": "true",
 }
 
-NUMBER_WORDS = {
-    word: str(number)
-    for number, word in enumerate(
-        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
-    )
-}
+_IRREGULAR_PASTS = exactly("did got had made ran took was went were")
+
+_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
+NUMBER_WORDS = {word: str(number) for number, word in enumerate(_COUNTING.split())}
 MONTHS = exactly("""
-    january february march april may june july august september october november december
-    jan feb mar apr jun jul aug sep sept oct nov dec
+    january february march april may june july august september october november december jan feb mar apr jun
+    jul aug sep sept oct nov dec
 """)
 WEEKDAYS = exactly("monday tuesday wednesday thursday friday saturday sunday")
 PERIODS = exactly("minute hour day week month year")
@@ -167,6 +168,4 @@ UNITS = {spelling: unit for spellings, unit in _UNITS.items() for spelling in sp
 
 
 def is_past(word: str) -> bool:
-    return word in ("was", "were", "had", "did", "took", "ran", "got", "went") or (
-        word.endswith("ed") and not word.endswith("eed") and len(word) > 3
-    )
+    return word in _IRREGULAR_PASTS or (word.endswith("ed") and not word.endswith("eed") and len(word) > 3)

@@ -6,14 +6,14 @@ from harkback.learning.english.lists import exactly, phrases
 
 # Each phrase below that can make a rule has one of these words. Most other sentences have none.
 HINTS = exactly("""
-    after all allowed always answer any anytime avoid banned be before belong call consistently
-    convention conventions default do don dont each ever every everywhere exception exceptions expect favor
-    favour forbidden format forward forwards future general guideline guidelines habit henceforth if
-    immediately indent insist keep like limit limits mandatory may me messages must mustn name names need needs
-    never new next no nothing now only onward onwards order pin place policy prefer preference prefix prohibited
-    put quit rather refrain reply require required requires respond rule rules shall should shouldn sign sort
+    after all allowed always answer any anytime avoid banned be before belong call consistently convention
+    conventions default do don dont each ever every everywhere exception exceptions expect favor favour
+    forbidden format forward forwards future general gets guideline guidelines habit henceforth if immediately
+    indent insist keep like limit limits mandatory may me messages must mustn name names need needs never new
+    next no nothing now only onward onwards order pin place policy prefer preference prefix prohibited put
+    quit rather refrain reply require required requires respond rule rules shall should shouldn sign sort
     squash standard standing start starting stay stick stop store style treat under unless use want when
-    whenever without wrap write your gets
+    whenever without wrap write your
 """)
 
 # What may come before the instruction itself: a bullet, the speaker's name, "also".
@@ -22,6 +22,11 @@ LEAD_IN = re.compile(
     r"(?:(?:also|and|but|so|now(?! on)|oh|ok|okay|well|yes|hey|btw|just|then|plus|additionally|however"
     r"|first(?:ly)?|second(?:ly)?|third(?:ly)?|lastly|finally|next(?=,)|similarly|likewise|specifically"
     r"|actually|again|by the way|for the record|one more thing|note that|remember(?=[,:]))\b[,:]?\s+){0,4}",
+    re.IGNORECASE,
+)
+PREAMBLE = re.compile(
+    r"(?:(?:from now on|(?:going|moving) forward),? )?"
+    r"i(?:'d| would)? (?:also )?(?:want|need|like) you to (?=\w)",
     re.IGNORECASE,
 )
 
@@ -37,29 +42,28 @@ ADDRESSED = phrases("""
     please|(?<=that )we(?= always| never)|i(?:'d| would) appreciate it if you
 """)
 FURTHER_ORDER = re.compile(r" (?:and|but) (?=(?:always|never|don't)\b)")
-POLITE_QUESTION = phrases("""
-    (?:can|could|would|will) you(?: please)?(?= always| never| stop \\w+ing| make it a)
+POLITE_QUESTION = phrases(r"""
+    (?:can|could|would|will) you(?: please)?(?= always| never| stop \w+ing| make it a)
 """)
 
 # It says of itself that it is a rule.
-LABEL = phrases("""
-    ^(?:\\w+ ){0,2}(?:rule|convention|policy|guideline|(?<= )style)s?(?: of thumb)?(?: here| for [\\w ]{1,30})?:
+LABEL = phrases(r"""
+    ^(?:\w+ ){0,2}(?:rule|convention|policy|guideline|(?<= )style)s?(?: of thumb| here| for [\w ]{1,30})?:
     ^standing (?:order|instruction|request)s?:|^call me|as a (?:general )?rule|as a matter of policy
-    (?:our|my|team|house|project|team's) (?:[\\w-]+ )?(?:rule|convention|policy|style)(?: here)? is
-    (?:our|my) (?:[\\w-]+ )?(?:standard|preference)(?: here)? is
-    the (?:rule|convention|policy) (?:here |in this \\w+ )?is|by convention
+    (?:our|my|team|house|project|team's) (?:[\w-]+ )?(?:rule|convention|policy|style)(?: here)? is
+    (?:our|my) (?:[\w-]+ )?(?:standard|preference)(?: here)? is
+    the (?:rule|convention|policy) (?:here |in this \w+ )?is|by convention
     it(?:'s| is) (?:our|my|team|company) (?:policy|convention|rule)
     no exceptions|without exception|under (?:no|any) circumstances?|on no account|(?<=, )(?:always|ever)$
 """)
 # It says that a rule is coming, or points at one, without saying which.
-POINTER = phrases("""
-    (?:a|few|some|two|this|that|these) (?:[\\w-]+ ){0,3}(?:convention|practice|instruction|standard)s?
-    (?:a|few|some|two|these) (?:[\\w-]+ ){0,3}(?:guideline|thing|strategie)s?
-    the following|update your
+POINTER = phrases(r"""
+    (?:a|few|some|two|this|that|these) (?:[\w-]+ ){0,3}(?:convention|practice|instruction|standard)s?
+    (?:a|few|some|two|these) (?:[\w-]+ ){0,3}(?:guideline|thing|strategie)s?|the following|update your
 """)
 # It has a pronoun in the place of what it asks for.
-EMPTY_ORDER = phrases("""
-    (?:apply|follow|implement|do|use|adopt|add) (?:it|this|that|these|them|one)(?= (?:to|when|from|for|going|in)\\b|$)
+EMPTY_ORDER = phrases(r"""
+    (?:apply|follow|implement|do|use|adopt|add) (?:it|one|th\w{2,3})(?= (?:to|when|from|for|going|in)\b|$)
     accordingly
 """)
 SPELLED_OUT = re.compile(r"[`:].|\s'|\b(?:always|never)\b")  # after a pointer, the rule itself
@@ -70,45 +74,47 @@ ALWAYS = re.compile(
     re.IGNORECASE,
 )
 # After "always" or "never", these tell of an experience.
-EXPERIENCE = phrases("""
+EXPERIENCE = phrases(r"""
     mind|get|got|had|has|see|seen|saw|seem|forget|feel|felt|know|knew|think|thought|find|found|love|hate
     been|was|were|did|done|heard|made|went|said|ran|took|came|gave|wrote|understood|lose|hit|struggle
     wonder|worry|hesitate|stop learning|give up|end up|underestimate|mix|confuse|miss
     happy|good|glad|nice|great|fun|eager|ready|willing|open to|be open|strive|best|better|nice|worth
     here|there|a|an|the|in|on|at|so|too|again|before|once|really|quite|more|and|or|is|it|i|you|we|this|that
-    \\w+[^e\\s]ed|being|\\w{3,}ing|\\w+[^su\\s]s
+    \w+[^e\s]ed|being|\w{3,}ing|\w+[^su\s]s
 """)
 
 # With an order, each of these makes it a standing one.
-HABITUALLY = phrases("""
+HABITUALLY = phrases(r"""
     (?:the|a) habit|consistently|at all times|(?:start|begin) (?:us|add|writ|includ|import|follow|putt)ing
-    (?:start|begin) (?!by )\\w{3,}ing (?:all|every|your)
+    (?:start|begin) (?!by )\w{3,}ing (?:all|every|your)
 """)
-OCCASION = phrases("""
+OCCASION = phrases(r"""
     whenever|(?:every|each|any) ?time|by default|in general|when in doubt|unless (?:i|told|asked|there)
-    when (?:you(?:'re| are)?(?! (?:are )?(?:done|finish))|i (?:ask|say|paste|give|send)|\\w+ing)
-    (?:before|after) (?:you(?! (?:start|begin|go|continue|do))|every|each|any|\\w+ing)|without (?:asking|checking with|my)
+    when (?:you(?:'re| are)?(?! (?:are )?(?:done|finish))|i (?:ask|say|paste|give|send)|\w+ing)
+    (?:before|after) (?:you(?! (?:start|begin|go|continue|do))|every|each|any|\w+ing)
+    without (?:asking|checking with|my)
     if you (?:ever|add|change|touch|edit|modify|create|write|introduce|rename|remove|need)
     if you(?:'re| are) (?:ever|unsure|not sure)|in this (?:repo|repository|project|codebase)
 """)
-GENERAL_OBJECT = phrases("""
+GENERAL_OBJECT = phrases(r"""
     (?:for|in|to|on|with|into) (?:all|every|each|any)(?! (?:the|of|these|those))
-    (?<=\\w )(?<!and )(?:every|any)(?= (?!other|of))|your (?:\\w+ ){0,2}\\w+[^s\\W]s|(?:in|to) your code
+    (?<=\w )(?<!and )(?:every|any)(?= (?!other|of))|your (?:\w+ ){0,2}\w+[^s\W]s|(?:in|to) your code
     (?:function|method|class|variable|attribute|argument|file|branch|test|table|column) names
-    commit messages|new (?:code|\\w+[^s\\W]s)|everywhere
+    commit messages|new (?:code|\w+[^s\W]s)|everywhere
 """)
 YET_TO_COME = phrases("your|new|future|you (?:write|add|create)|(?:for|with|on) (?:every|each)")
-CONVENTION = phrases("""
-    use (?!the ).{1,60}\\b(?:not|never|instead of|rather than|over|everywhere|only|exclusively)
-    use (?!the ).{1,60}\\b(?:for|in) (?:(?!the |th\\w+ )[\\w-]+ ){0,2}\\w+(?:s|ion|ing)
-    use (?!the ).{1,60}\\bin the (?:docs|documentation|tests|codebase|ui)
+CONVENTION = phrases(r"""
+    use (?!the ).{1,60}\b(?:not|never|instead of|rather than|over|everywhere|only|exclusively)
+    use (?!the ).{1,60}\b(?:for|in) (?:(?!the |th\w+ )[\w-]+ ){0,2}\w+(?:s|ion|ing)
+    use (?!the ).{1,60}\bin the (?:docs|documentation|tests|codebase|ui)
     (?:answer|reply|respond) (?:in|with)|be (?:concise|brief|terse)
 """)
 # "Keep functions short", "put tests beside the code"
 ARRANGING = re.compile(
     r"(?:keep|write|name|put|place|prefix|limit|format|indent|store|treat|wrap|sort|pin|sign|squash) "
     r"(?!the |it |a |an |me |some |more )(?:(?!for |to )[\w-]+ ){0,2}\w+[^s\W]s "
-    r"(?!for |that |to (?:check|cover))|keep (?!the |it |th\w+ )(?:[\w-]+ ){1,3}(?:out of|separate|away from)",
+    r"(?!for |that |to (?:check|cover))"
+    r"|keep (?!the |it |th\w+ )(?:[\w-]+ ){1,3}(?:out of|separate|away from)",
     re.IGNORECASE,
 )
 
@@ -120,23 +126,23 @@ PROHIBITION = re.compile(
     r"|tests?)\b)(?=[\w`.@-]+(?: [\w`.-]+){0,2}(?: in | on | from | without | allowed|, ever|, please|$))",
     re.IGNORECASE,
 )
-FORBIDS_NOTHING = phrases("""
+FORBIDS_NOTHING = phrases(r"""
     (?:don't|dont|do not) (?:worry|know|think|see|understand|care|mind|bother|hesitate|have|need|get)
-    (?:don't|dont|do not) (?:remember|like|be|shy|want to(?! see)|forget (?!to )\\w+|seem|really|even|recall)
+    (?:don't|dont|do not) (?:remember|like|be|shy|want to(?! see)|forget (?!to )\w+|seem|really|even|recall)
     do not disturb
 """)
-PREFERENCE = phrases("""
+PREFERENCE = phrases(r"""
     (?:(?:i|we)(?:'d| would)? (?:strongly |generally |much |always )?)?(?:prefer|favou?r)(?! is)
     stick (?:to|with)|default to|i(?:'d| would) rather you|i insist|nothing .{1,60} without
     we require|(?:we )?only (?:ever )?(?:use|commit|push|deploy|merge|run|write|edit)|use only
-    only (?:[\\w-]+ ){1,3}(?:may|should|(?:is|are) allowed to)
+    only (?:[\w-]+ ){1,3}(?:may|should|(?:is|are) allowed to)
     i(?:'d)? (?:always )?(?:like|want|expect|need) (?:my|all|every|each|our)(?! (?:the|of))
-    i(?:'d| would)? (?:like|want|expect) (?!the |th\\w+ )(?:[\\w-]+ )?\\w+[^s\\W]s to be
-    (?:[\\w-]+ ){0,2}\\w+s (?:always |only )?(?:go|belong|live) .{1,60}, (?:not|never)
+    i(?:'d| would)? (?:like|want|expect) (?!the |th\w+ )(?:[\w-]+ )?\w+[^s\W]s to be
+    (?:[\w-]+ ){0,2}\w+s (?:always |only )?(?:go|belong|live) .{1,60}, (?:not|never)
 """)
-OBLIGATION = phrases("""
-    (?:must|should|shall)(?:n't)?(?! (?:never |not )?(?:now|already|have \\w+e[nd]|be \\w+ing|work|pass now))
-    (?:needs?|ha(?:s|ve)) to|needs?(?! about| \\d)|requires?|gets? (?:a|an|its)
+OBLIGATION = phrases(r"""
+    (?:must|should|shall)(?:n't)?(?! (?:never |not )?(?:now|already|have \w+e[nd]|be \w+ing|work|pass now))
+    (?:needs?|ha(?:s|ve)) to|needs?(?! about| \d)|requires?|gets? (?:a|an|its)
     (?:is|are) (?:not allowed|not to|forbidden|banned|prohibited|off.limits|mandatory|required)
 """)
 GUESS = phrases("(?:must|should) be (?:able|a|an|the|fine|ok|okay|enough|good|fixed|done)")
@@ -147,18 +153,19 @@ GENERAL_SUBJECT = phrases("all|every|each|any|no|new|(?!the |my |th\\w+ )(?:[\\w
 NO_SUBJECT = re.compile(r",|\b(?:i|it|they|when|that|not|may|might)\b", re.IGNORECASE)
 
 # It is about the matter at hand.
-THIS_CASE = phrases("""
+THIS_CASE = phrases(r"""
     (?:this|these|those)(?! (?:repo|project|codebase|team|repository|as a))
-    that (?:file|one|function|line|part|endpoint|test|class|method|branch)|(?<!around )here(?!$)|today|now|so you can|above|below
+    that (?:file|one|function|line|part|endpoint|test|class|method|branch)|(?<!around )here(?!$)|today|now
+    so you can|above|below
     (?:do|touch|change|run|fix|commit|push|merge|delete) (?:it|that|anything(?! (?:in|under|without)))
-    (?:in|of) [\\w/]+\\.[a-z]{1,4}|anything else|which|and \\w+ it|but i|but it|but they|myself
+    (?:in|of) [\w/]+\.[a-z]{1,4}|anything else|which|and \w+ it|but i|but it|but they|myself
 """)
 
 ASKED_ABOUT = re.compile(r"\b(?:when|whenever|if) i ask (?:you )?(?:about|for|to) ([^,.]+)", re.IGNORECASE)
 
 # The parts of a naming convention.
-AFFIX = phrases("""
-    (?P<start>(?:start|begin)(?:s|n?ing)?(?! \\w+ing)|prefix(?:ed)?)|(?P<end>end(?:s|ing)?|suffix(?:ed)?)
+AFFIX = phrases(r"""
+    (?P<start>(?:start|begin)(?:s|n?ing)?(?! \w+ing)|prefix(?:ed)?)|(?P<end>end(?:s|ing)?|suffix(?:ed)?)
 """)
 LITERAL = re.compile(
     r"""(?<!\w)(?:'[^'\s]{1,20}'|`[^`\s]{1,20}`|"[^"\s]{1,20}"|\w{1,12}[_/](?!\w)|_\w{1,12})"""

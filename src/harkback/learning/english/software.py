@@ -1,4 +1,4 @@
-"""What a programmer knows without being told: which things are alternatives, and which tell subjects apart."""
+"""What a programmer knows untold: which things are alternatives, and which tell subjects apart."""
 
 from harkback.learning.english.lists import stems
 
@@ -6,9 +6,12 @@ from harkback.learning.english.lists import stems
 _FAMILIES = """
     package manager dependency install: npm pnpm yarn bun
     package manager dependency install python: pip uv poetry pipenv conda pdm hatch pip-tools
-    test runner framework unit: jest vitest mocha jasmine ava karma pytest unittest nose rspec minitest junit testng
+    test runner framework unit: jest vitest mocha jasmine ava karma
+    test runner framework unit: pytest unittest nose
+    test runner framework unit: rspec minitest
+    test runner framework unit: junit testng
     test browser e2e framework: cypress playwright selenium puppeteer
-    database data store: postgres mysql mariadb sqlite mongodb dynamodb cockroachdb oracle mssql cassandra firestore
+    database data store: postgres mysql mariadb sqlite mongodb dynamodb cockroachdb oracle mssql cassandra
     cache store: redis valkey memcached
     queue message broker event: kafka rabbitmq sqs nats pulsar activemq kinesis pubsub
     job queue background task: celery rq sidekiq resque bullmq dramatiq
@@ -59,10 +62,10 @@ _FAMILIES = """
 
 # Two statements that differ in one of these are about different things.
 SCOPES = stems("""
-    staging production development local locally ci qa sandbox preview canary laptop linux windows macos ios android
-    mobile web desktop frontend backend client admin public private internal external legacy free paid enterprise
-    read write minimum maximum primary replica inbound outbound unit integration e2e
-    function method class variable attribute argument constant module table column start end
+    admin android argument attribute backend canary ci class client column constant desktop development e2e
+    end enterprise external free frontend function inbound integration internal ios laptop legacy linux local
+    locally macos maximum method minimum mobile module outbound paid preview primary private production public
+    qa read replica sandbox staging start table unit variable web windows write
 """)
 NAMED_THINGS = stems("""
     argument attribute branch class column component constant enum field file function interface key method

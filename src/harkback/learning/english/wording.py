@@ -8,38 +8,46 @@ from harkback.text.sentences import sentences
 
 LONGEST_SENTENCE = 700  # anything longer is a pasted log or data
 
-
 FROM_NOW_ON = phrases("""
     from (?:now|here|today|this point) (?:on(?:wards?| out)?|forward)|(?:going|moving) forwards?|henceforth
     in (?:the )?future|next time|starting (?:now|today)|effective (?:immediately|today)|as of (?:now|today)
     new (?:rule|policy|convention)|for future reference
 """)
-CHANGE = phrases("""
+# Something is no longer as it was.
+CHANGE = phrases(r"""
     (?<!for )(?<!right )now|no longer|any ?more|instead|these days|nowadays|actually|correction|update:
-    scratch that|change of plans?|turns out|i meant?|my (?:mistake|bad)|i was wrong|as of|took over|taken over
-    handed
+    scratch that|change of plans?|turns out|i meant?|my (?:mistake|bad)|i was wrong|as of
+    took over|taken over|handed
     (?:the|our|my) new|after all|(?:is|are) back|back (?:to|on)|again|since (?:yesterday|today|last|this)
     ^new(?=.{1,40}(?::| is ))|(?:changed|moved|updated|left|gone|quit)(?=[:;,]| [-–—])|we(?:'ve)? changed
-    (?:is|are) (?:down|up) to|stopped|^after \\w+ing|typo|in the end|changed my mind|on second thoughts?
+    (?:is|are) (?:down|up) to|stopped|^after \w+ing|typo|in the end|changed my mind|on second thoughts?
 """)
-ADDITION = phrases("""
-    (?<=\\w )also|too(?=\\W*$)|as well|in addition|alongside|another|additional|a second|an extra|both
+# One more, beside what there is.
+ADDITION = phrases(r"""
+    (?<=\w )also|too(?=\W*$)|as well|in addition|alongside|another|additional|a second|an extra|both
     ^(?:more|other|some|further|several)|on top of|besides|(?:is|are) (?:now )?available (?:in|on|as|for)
 """)
-UNREAL = phrases("""
-    might|may(?! \\d)|maybe|perhaps|probably|possibly|could|would|will|\\w+'ll|gonna|going to|about to|let's|let us
-    plan(?:s|ned|ning)? (?:to|on|is)|consider(?:s|ed|ing)?|thinking|evaluating|propos(?:e|es|ed|al)|suggest(?:s|ed)?
-    (?:wants?|wanted|hope|hoping|intend|like|ought) to|tr(?:y|ied|ying)|wonder(?:ing)?|not sure|i (?:guess|wish)
-    tomorrow|next (?:week|month|quarter|year|sprint)|soon|eventually|someday|todo|not yet|almost|nearly|whether
+# A plan, a wish or a guess.
+UNREAL = phrases(r"""
+    might|may(?! \d)|maybe|perhaps|probably|possibly|could|would|will|\w+'ll|gonna|going to|about to|let's
+    let us
+    plan(?:s|ned|ning)? (?:to|on|is)|consider(?:s|ed|ing)?|thinking|evaluating|propos(?:e|es|ed|al)
+    suggest(?:s|ed)?
+    (?:wants?|wanted|hope|hoping|intend|like|ought) to|tr(?:y|ied|ying)|wonder(?:ing)?|not sure
+    i (?:guess|wish)
+    tomorrow|next (?:week|month|quarter|year|sprint)|soon|eventually|someday|todo|not yet|almost|nearly
+    whether
 """)
 SUPPOSITION = phrases("suppose|supposing|imagine|hypothetically|pretend|let's say|what if")
-CONDITION = phrases(f"""
+CONDITION = phrases(rf"""
     {SUPPOSITION.pattern}
     (?<!even )if|unless|assuming|in case|once (?:we|the|it)
-    (?:for|my|this|the|an) example|e\\.g|decided against|doubt|not true that
+    (?:for|my|this|the|an) example|e\.g|decided against|doubt|not true that
 """)
+# Someone else's words, or someone else's project.
 HEARSAY = phrases("""
-    (?<!unless i )says?|said|claim(?:s|ed)|according to|(?:i|we) (?:heard|read)|told (?:me|us)|rumou?r|apparently|supposedly
+    (?<!unless i )says?|said|claim(?:s|ed)|according to|(?:i|we) (?:heard|read)|told (?:me|us)|rumou?r
+    apparently|supposedly
     (?:log|logs|output|error|message|comment|docs?|readme) (?:shows?|reads|states?|prints?)
     (?:previous|old|last|former|other|another) (?:company|job|team|employer|project)
     (?:their|his|her) (?:company|team|project|side)|(?:a|my) (?:customer|client|friend|colleague|competitor)
@@ -50,32 +58,37 @@ TEMPORARY = phrases("""
     (?:for|in) this (?:one|run|task|session|pr|commit|demo|test|case|file|function)|just for|one-off|yet
 """)
 PERMISSION = phrases("""
-    (?:you|we) (?:can|may)(?: now)?(?! ?not|'t)|feel free to|(?:it's|it is) (?:now )?(?:fine|ok|okay) (?:now )?to
+    (?:you|we) (?:can|may)(?: now)?(?! ?not|'t)|feel free to
+    (?:it's|it is) (?:now )?(?:fine|ok|okay) (?:now )?to
     (?:you|we)(?:'re| are) (?:now )?(?:allowed|free) to|(?:is|are) (?:now )?(?:fine|ok|okay|allowed|permitted)
 """)
-WITHDRAWAL = phrases("""
+# A rule is taken back.
+WITHDRAWAL = phrases(r"""
     (?:forget|ignore|disregard|drop|scrap|cancel|never mind) (?:about )?what i (?:said|told you)(?: earlier)?
-    (?:forget|ignore|disregard|drop|scrap|cancel|lift|withdraw)(?:p?ing)?(?=.{0,60}\\b(?:rule|instruction)\\b)
+    (?:forget|ignore|disregard|drop|scrap|cancel|lift|withdraw)(?:p?ing)?(?=.{0,60}\b(?:rule|instruction)\b)
     (?:no longer|doesn't|does not) appl(?:y|ies)|forget about|i take back
 """)
 # Ways of putting an instruction that add nothing to it.
 REQUEST = phrases("""
     (?:i|we)(?:'d| would)? (?:now |also |really )?(?:want|need|like|expect|prefer|ask) (?:for )?(?:you|us) to
-    (?:make sure|be sure|ensure|remember|don't forget) (?:to|that you|you)|make sure(?: that)?|ensure(?: that)?
-    it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that you|that we|that)|please|pls|kindly
-    try to(?= keep| avoid)|i(?:'d| would) (?:rather|appreciate it if) you|let's(?= (?:always|never))
-    (?:get into|make it|make) (?:the|a) (?:habit|point) (?:of|to)|you (?:should|must|need to|have to)(?!n't| not)
+    (?:make sure|be sure|ensure|remember|don't forget) (?:to|that you|you)|make sure(?: that)?
+    ensure(?: that)?
+    it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that you|that we|that)|please|pls
+    kindly|try to(?= keep| avoid)|i(?:'d| would) (?:rather|appreciate it if) you|let's(?= (?:always|never))
+    (?:get into|make it|make) (?:the|a) (?:habit|point) (?:of|to)
+    you (?:should|must|need to|have to)(?!n't| not)
 """)
-QUESTION_WORD = phrases("""
+QUESTION_WORD = phrases(r"""
     (?:what|why|how|where|who|which)(?:'s)?|when (?:is|are|do|does|did|should|will)
-    (?:is|are|was|were|do|does|did|can|could|should|would|will|shall|has|have)(?:n't)? (?:i|we|you|it|the|th\\w+)
+    (?:is|are|was|were|do|does|did|can|could|should|would|will|shall|has|have)(?:n't)? (?:i|we|you|it|th\w+)
 """)
 
-_PAST = phrases("""
+_PAST = phrases(r"""
     previously|originally|formerly|initially|used to|use to be|at first|in the past|back then|history of
-    (?:was|were|did|had)\\b.{0,80}\\b(?:before|earlier|prior to)|changed? from|(?:switch|move|migrate)d? (?:away )?from
-    (?:what|which|who|where)\\b.{0,40}\\b(?:previous|former|original|old|earlier|prior)
-    (?:when|why|how) (?:did|has|have|was)\\b.{0,60}\\b(?:change|switch|move|migrate|rename|replace|drop|stop)\\w*
+    (?:was|were|did|had)\b.{0,80}\b(?:before|earlier|prior to)|changed? from
+    (?:switch|move|migrate)d? (?:away )?from
+    (?:what|which|who|where)\b.{0,40}\b(?:previous|former|original|old|earlier|prior)
+    (?:when|why|how) (?:did|has|have|was)\b.{0,60}\b(?:chang|switch|mov|migrat|renam|replac|drop|stop)\w*
 """)
 _QUOTATION = re.compile(
     r"""(?<!\w)(?:"[^"\n]{1,400}"|“[^”\n]{1,400}”|`[^`\n]{1,400}`|'[^'\n]{1,400}'(?!\w))"""
@@ -104,18 +117,14 @@ def own_sentences(text: str) -> tuple[str, ...]:
 
 def unquoted(sentence: str) -> str:
     """Without quotations or emphasis. A short quoted name stays, since it is a value."""
-    kept = _QUOTATION.sub(lambda quote: quote[0] if _is_name(quote[0]) else "…", sentence.replace("’", "'"))
-    return kept.replace("**", "")
+    return _QUOTATION.sub(_name_or_gap, sentence.replace("’", "'")).replace("**", "")
 
 
 def decided(sentence: str) -> str:
     """ "From now on we'll use tabs" is no plan, but a decision."""
-    return (
-        _WE_WILL.sub("we", sentence)
-        if _WE_WILL.search(sentence) and FROM_NOW_ON.search(sentence)
-        else sentence
-    )
+    is_decision = _WE_WILL.search(sentence) and FROM_NOW_ON.search(sentence)
+    return _WE_WILL.sub("we", sentence) if is_decision else sentence
 
 
-def _is_name(quotation: str) -> bool:
-    return len(quotation.split()) <= _LONGEST_QUOTED_NAME
+def _name_or_gap(quotation: re.Match[str]) -> str:
+    return quotation[0] if len(quotation[0].split()) <= _LONGEST_QUOTED_NAME else "…"

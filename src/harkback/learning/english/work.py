@@ -65,22 +65,22 @@ KINDS = {
 # Rules about these say how to write code, and so govern only a task that writes some.
 CODE = frozenset({"code", "function", "class"})
 # A rule about the manner of answering governs any work.
-MANNER = phrases("""
-    (?:answer|reply|respond|talk to me) (?:\\w+ )?(?:in|with)|be (?:concise|brief|terse)|apologi[sz]e|call me
+MANNER = phrases(r"""
+    (?:answer|reply|respond|talk to me) (?:\w+ )?(?:in|with)|be (?:concise|brief|terse)|apologi[sz]e|call me
     (?:your|all|keep|short|long|in) (?:answers|replies|responses|explanations|summaries)
 """)
 
 # They belong to no kind, but make it likelier that a text is about software.
 SOFTWARE = stems("""
-    app array boolean bug cache callback codebase compiler config deprecated diff enum env feature generated
-    global inline integer lock log loop middleware mutation nested null parser payload promise regex repo
-    request return review runtime server service string thread ticket timeout vendor warning field model
-    artifact build name format comment document output answer reply response emoji
-    ask explain solution apologise apologize ternary literal syntax statement expression
+    answer apologise apologize app array artifact ask boolean bug build cache callback codebase comment
+    compiler config deprecated diff document emoji enum env explain expression feature field format generated
+    global inline integer literal lock log loop middleware model mutation name nested null output parser
+    payload promise regex reply repo request response return review runtime server service solution statement
+    string syntax ternary thread ticket timeout vendor warning
 """)
 TASK_VERBS = stems("""
-    add apply build change check create cut edit fix implement make open patch rename run send set start
-    update write new
+    add apply build change check create cut edit fix implement make new open patch rename run send set start
+    update write
 """)
 # Languages whose names mean something else as well.
 AMBIGUOUS_LANGUAGES = stems("python ruby swift java rust elixir")
@@ -96,8 +96,7 @@ WRITES_CODE = phrases("""
 """)
 ASKS_HOW = phrases("should|best way|how to|do (?:we|i)")
 # It wants to know something, and nothing done.
-ONLY_ASKS = phrases("""
-    (?:what|why|who|where|when|which)(?:'s| is| are| was| were| does| did| has| changed)
-    is|are|does|did
-    explain|describe|summari[sz]e|how (?:does|did|many|much)|\\w+(?:Error|Exception)
+ONLY_ASKS = phrases(r"""
+    (?:what|why|who|where|when|which)(?:'s| is| are| was| were| does| did| has| changed)|is|are|does|did
+    explain|describe|summari[sz]e|how (?:does|did|many|much)|\w+(?:Error|Exception)
 """)

@@ -4,12 +4,13 @@ import re
 from functools import lru_cache
 
 from harkback.learning.english import instructions, wording
-from harkback.learning.english.grammar import IMPERATIVES, ONE_OFF_VERBS
+from harkback.learning.english.grammar import IMPERATIVES, ONE_OFF_VERBS, is_past
 from harkback.learning.english.lists import stem
 from harkback.learning.english.software import RIVALS
 from harkback.learning.rules.topics import is_about_work
 
 LONGEST_RULE = 400  # characters
+WORDY = 60  # characters; a longer rule does without its "I would like you to"
 LONGEST_SUBJECT = 6  # words
 
 _WORD = re.compile(r"[a-z]+")
@@ -22,7 +23,9 @@ def rules_in(text: str) -> tuple[str, ...]:
 
 def gist(sentence: str) -> str:
     """The instruction without the words that only lead up to it."""
-    return _without_lead_in(sentence.strip()) or sentence
+    text = _without_lead_in(sentence.strip()) or sentence
+    preamble = instructions.PREAMBLE.match(text) if len(text) > WORDY else None
+    return text[preamble.end() :] if preamble else text
 
 
 def occasion_of(rule: str) -> str | None:
@@ -113,10 +116,10 @@ def _is_standing_order(always: re.Match[str], sentence: str, *, asked: bool) -> 
 def _is_order(clause: str) -> bool:
     """Whether it opens with a verb in the imperative."""
     first, _, rest = clause.lower().partition(" ")
-    inflected = first.endswith(("ed", "ing")) or (first.endswith("s") and not first.endswith("ss"))
+    inflected = is_past(first) or first.endswith("ing") or (first.endswith("s") and not first.endswith("ss"))
     if first in ("keep", "do") and rest.partition(" ")[0].endswith(("ing", "not")):
         return False
-    return stem(first) in IMPERATIVES and not inflected and first not in ("did", "was", "ran", "made", "went")
+    return stem(first) in IMPERATIVES and not inflected
 
 
 def _recurs(sentence: str) -> bool:

@@ -9,7 +9,8 @@ from harkback.learning.english import grammar
 from harkback.learning.english.words import Word, words_in
 
 _BREAK = re.compile(
-    r"((?:[,;:] | [-–—]{1,2} |—)(?:(?:and|but|so|which|because|since|as|then) )?| (?:and|but|because|since|so) )",
+    r"((?:[,;:] | [-–—]{1,2} |—)(?:(?:and|but|so|which|because|since|as|then) )?"
+    r"| (?:and|but|because|since|so) )",
     re.IGNORECASE,
 )
 _REASONS = ("because", "since", "so", "as")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from harkback.learning.english import wording
+from harkback.learning.english.changes import CORRECTION, OBJECTION, OUT_OF_DATE, RIGHT_VALUE
 from harkback.learning.english.words import Word, words_in
 from harkback.learning.truth.alternatives import are_alternatives
 from harkback.learning.truth.statements import statements_in
@@ -12,24 +13,10 @@ from harkback.records.memory import Memory
 
 OPENING = 400  # characters: a denial comes first
 
-_OUT_OF_DATE = "outdated|out of date|stale|obsolete|no longer (?:true|right|correct|the case)"
-_OBJECTION = wording.phrases(f"""
-    ^(?:no|nope|nah|wrong|incorrect|not quite|not any ?more)(?=[,.!:;]| [-–—]| (?:it|that|the|we)\\b)
-    (?:that|this|it|you|note|memory)(?:'s|'re| is| are) (?:wrong|incorrect|false|mistaken|{_OUT_OF_DATE})
-    (?:that|this)(?:'s not| is not| isn't) (?:right|true|correct)|that(?:'s| has)? changed
-""")
-_CORRECTION = wording.phrases("actually|no longer|any ?more|not|isn't|aren't|don't|doesn't")
-_OUTDATED = wording.phrases(_OUT_OF_DATE)
-_RIGHT_VALUE = re.compile(
-    r"\b(?:it|they|that)(?:'s|'re| is| are| should be| was changed to)(?! not| wrong| incorrect| out| no )"
-    r" (?:now |actually )?([^,;!?\n]{1,60}?)(?=[,;!?\n]|\.?$|\. )|\bwe (?:now )?use ([^\s,;]{1,40})",
-    re.IGNORECASE,
-)
-
 
 def sounds_like_denial(prompt: str) -> bool:
     opening = _opening(prompt)
-    return bool(_OBJECTION.search(opening) or _CORRECTION.search(opening))
+    return bool(OBJECTION.search(opening) or CORRECTION.search(opening))
 
 
 def denied(prompt: str, memories: Iterable[Memory]) -> list[str]:
@@ -38,8 +25,8 @@ def denied(prompt: str, memories: Iterable[Memory]) -> list[str]:
     An objection may as well be to the assistant's own work, so it counts only if it singles one out.
     """
     opening, injected = _opening(prompt), list(memories)
-    objects = bool(_OBJECTION.search(opening))
-    if not objects and not _CORRECTION.search(opening):
+    objects = bool(OBJECTION.search(opening))
+    if not objects and not CORRECTION.search(opening):
         return []
     changes = {memory.key: _strongest_change(memory, opening) for memory in injected}
     strongest = max(changes.values(), default=Change.NONE)
@@ -50,10 +37,10 @@ def denied(prompt: str, memories: Iterable[Memory]) -> list[str]:
         return holders
     if not objects:
         return []
-    offered = [w for found in _RIGHT_VALUE.findall(opening) for w in words_in("is " + "".join(found))]
+    offered = [w for found in RIGHT_VALUE.findall(opening) for w in words_in("is " + "".join(found))]
     if offered := [word for word in offered if word.kind != "grammar"]:
         return _holders_of_another(offered, injected)
-    return [injected[0].key] if len(injected) == 1 and _OUTDATED.search(opening) else []
+    return [injected[0].key] if len(injected) == 1 and OUT_OF_DATE.search(opening) else []
 
 
 def _opening(prompt: str) -> str:
@@ -74,15 +61,8 @@ def _holders_of_denied(prompt: str, memories: list[Memory]) -> list[str]:
         for new in statements_in(prompt)
         if new.negated and new.values and not new.subject and new.announces_change
     ]
-    return [
-        memory.key
-        for memory in memories
-        if any(
-            terms <= old.terms and not old.negated
-            for old in statements_in(memory.content)
-            for terms in denials
-        )
-    ]
+    affirmed = {m.key: [old.terms for old in statements_in(m.content) if not old.negated] for m in memories}
+    return [key for key, said in affirmed.items() if any(terms <= old for old in said for terms in denials)]
 
 
 def _holders_of_another(offered: list[Word], memories: list[Memory]) -> list[str]:
@@ -95,23 +75,17 @@ def _holders_of_another(offered: list[Word], memories: list[Memory]) -> list[str
     best = max((score for score, _ in likeness.values()), default=0)
     holders = {key: term for key, (score, term) in likeness.items() if score == best}
     one_word_for_the_only_memory = len(memories) == 1 == len(offered) and best == 1
-    return (
-        list(holders)
-        if len(set(holders.values())) == 1 and (best > 1 or one_word_for_the_only_memory)
-        else []
-    )
+    is_sure = best > 1 or one_word_for_the_only_memory
+    return list(holders) if is_sure and len(set(holders.values())) == 1 else []
 
 
 def _likeness(old: Word, new: Word) -> int:
+    """0 if one cannot stand in the other's place, 1 if only perhaps, and more the more alike they are."""
     if are_alternatives(old, new):
         return 3 + (old.kind == new.kind) + (len(old.text) == len(new.text))
     if old.kind == new.kind == "name":
         return 2 + (_shape(old) == _shape(new))
-    return int(
-        old.kind in ("plain", "name")
-        and new.kind in ("plain", "name")
-        and not new.text.endswith(("ed", "ing"))
-    )
+    return int({old.kind, new.kind} <= {"plain", "name"} and not new.text.endswith(("ed", "ing")))
 
 
 def _shape(word: Word) -> str:

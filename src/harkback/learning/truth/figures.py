@@ -5,26 +5,23 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from harkback.learning.english import wording
-from harkback.learning.english.lists import stems
+from harkback.learning.english import changes, wording
 from harkback.learning.english.software import SCOPES
 from harkback.learning.english.words import QUANTITIES, Word, words_in
 
 REACH = 14  # words on each side of a figure that may say what it measures
-NEWS_REACH = 11  # words before a figure in which something must call it new
+NEWS_BEFORE, NEWS_AFTER = 11, 3  # words among which something must call it new
 SHARED = 3  # words of content that two figures must have in common; a unit counts as one
+LARGEST_STEP = 20  # figures further apart than this factor measure different things
 
 _DIGIT = re.compile(r"\d")
-_NEWS = wording.phrases("""
-    now|currently|recently|already|just|so far|lately|latest|reached|grown|improved|increased|decreased|raised
-    lowered|reduced|extended|updated|adjusted|revised|rescheduled|moved|changed|expanded|postponed|up to|new
-""")
-_CHATTER = stems("try help want need make sure kinda like think know consider look work get use wonder worry")
+_AMOUNT = re.compile(r"\d+(?:\.\d+)?(?= |$)")
+_DOUBTS = (wording.CONDITION, wording.HEARSAY, wording.ADDITION)
 
 
 class Figure(NamedTuple):
     value: Word
-    unit: str  # or what is counted
+    counted: str  # the "pages" of "200 pages"
     context: frozenset[str]
     names: frozenset[str]  # those of the context that count twice
     is_news: bool
@@ -32,13 +29,10 @@ class Figure(NamedTuple):
 
 def new_figures(sentence: str) -> list[Figure]:
     """Those that it gives as the latest state of something."""
-    if not (_DIGIT.search(sentence) and (news := _NEWS.search(sentence))):
+    if not (_DIGIT.search(sentence) and (news := changes.LATEST.search(sentence))):
         return []
-    opening = sentence[: news.end()]
-    yes_or_no = wording.QUESTION_WORD.match(sentence) and not sentence.lower().startswith(("wh", "how"))
-    if yes_or_no or any(
-        sign.search(opening) for sign in (wording.CONDITION, wording.HEARSAY, wording.ADDITION)
-    ):
+    asks_whether = wording.QUESTION_WORD.match(sentence) and not changes.ASKS_A_FAVOUR.match(sentence)
+    if asks_whether or any(doubt.search(sentence, 0, news.end()) for doubt in _DOUBTS):
         return []
     return [figure for figure in _figures_in(sentence) if figure.is_news]
 
@@ -67,23 +61,24 @@ def _is_figure(words: list[Word], at: int) -> bool:
 
 def _figure(words: list[Word], at: int) -> Figure:
     value, near = words[at], words[max(0, at - REACH) : at + REACH + 1]
-    counted = next((word.term for word in words[at + 1 : at + 2] if word.kind == "plain"), "")
+    following = [word.term for word in words[at + 1 : at + 2] if word.kind == "plain"]
+    lead_up = " ".join(word.text for word in words[max(0, at - NEWS_BEFORE) : at + NEWS_AFTER + 1])
     return Figure(
-        value,
-        counted
-        if value.kind == "number"
-        else value.term.partition(" ")[2]
-        if value.kind == "duration"
-        else "",
-        frozenset(word.term for word in near if word.kind in ("plain", "name")) - _CHATTER,
-        frozenset(word.term for word in near if word.kind == "name"),
-        bool(_NEWS.search(" ".join(word.text for word in words[max(0, at - NEWS_REACH) : at + 4]))),
+        value=value,
+        counted=following[0] if following and value.kind == "number" else "",
+        context=frozenset(word.term for word in near if word.kind in ("plain", "name")) - changes.CHATTER,
+        names=frozenset(word.term for word in near if word.kind == "name"),
+        is_news=bool(changes.LATEST.search(lead_up)),
     )
 
 
 def _revises(old: Figure, new: Figure) -> bool:
-    other_scope = (old.context - new.context) & SCOPES and (new.context - old.context) & SCOPES
-    if old.value.kind != new.value.kind or other_scope or (old.unit and new.unit and old.unit != new.unit):
+    if old.value.kind != new.value.kind or len({old.counted, new.counted} - {""}) > 1:
         return False
-    measured = old.value.kind not in ("number", "date")
-    return len(old.context & new.context) + bool(old.names & new.names) + measured >= SHARED
+    if (old.context - new.context) & SCOPES and (new.context - old.context) & SCOPES:
+        return False
+    amounts = [float(amount[0]) for figure in (old, new) if (amount := _AMOUNT.match(figure.value.term))]
+    if amounts and max(amounts) > LARGEST_STEP * max(min(amounts), 1):
+        return False
+    has_unit = old.value.kind not in ("number", "date")
+    return len(old.context & new.context) + bool(old.names & new.names) + has_unit >= SHARED

@@ -6,30 +6,21 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from harkback.learning.english import wording
+from harkback.learning.english import changes, wording
 from harkback.learning.english.lists import stem
 from harkback.learning.english.software import RIVALS
 from harkback.learning.rules import gist, is_rule
 from harkback.learning.rules.topics import names_in
 from harkback.learning.truth.figures import Figure, new_figures
 from harkback.learning.truth.statements import Statement, statements_in, statements_of
-from harkback.records.memory import Role
+from harkback.records.memory import Memory, Role
 
 MOST_NEWS = 16  # statements, figures or rules of one passage, so that comparing two takes linear time
+MOST_SEARCHES = 3  # for figures, and again for rules
 SHORT_PASSAGE = 200  # characters; of a longer one, only sentences that look like news are read
 WORDS_PER_SHARED = 12  # a sentence must share a word with a statement for every so many of its own
 
 _WORD = re.compile(r"[\w/.#+-]*[\w#+]")
-_LITERAL = re.compile(r"\b(?:is|are|on|at|in|to) \S{0,40}[\d/_]")
-_CHANGE = wording.phrases("""
-    (?<=\\w )now(?!,)|no longer|any ?more|instead|correction|switched|moved|migrated|changed|bumped|raised
-    lowered|upgraded|renamed|replaced|dropped|stopped|increased|reduced|actually(?=,)
-""")
-_WORK_DONE = re.compile(
-    r" (?:(?:is|are) now|now [a-z]+s|no longer) |\b(?:I|[Ww]e)(?:'ve| have)? [a-z]+ed .{0,80}\b(?:to|with) "
-    r"|^\W{0,4}(?:Switched|Moved|Migrated|Changed|Bumped|Raised|Lowered|Upgraded|Renamed|Replaced) ",
-    re.MULTILINE,
-)
 
 
 class News(NamedTuple):
@@ -37,45 +28,41 @@ class News(NamedTuple):
     figures: tuple[Figure, ...] = ()
 
 
+class Searches(NamedTuple):
+    """The words by which to find the memories that a passage could conflict with."""
+
+    for_facts: list[str]
+    for_rules: list[str]
+
+
 @lru_cache(maxsize=1024)
 def news_in(text: str, role: Role) -> News:
     short = len(text) <= SHORT_PASSAGE
-    if role == "assistant" and not short and not _WORK_DONE.search(text):
+    if role == "assistant" and not short and not changes.WORK_DONE.search(text):
         return News()
     sentences = wording.own_sentences(text)
-    read = (
-        s
-        for sentence in sentences
-        if short or _looks_like_news(sentence, role)
-        for s in statements_of(sentence)
-    )
+    worth_reading = (sentence for sentence in sentences if short or _looks_like_news(sentence, role))
+    read = (statement for sentence in worth_reading for statement in statements_of(sentence))
     statements = (statement for statement in read if _can_change(statement, short=short))
     figures = (figure for sentence in sentences if role == "user" for figure in new_figures(sentence))
     return News(tuple(islice(statements, MOST_NEWS)), tuple(islice(figures, MOST_NEWS)))
 
 
-def repeatable_in(reply: str) -> list[Statement]:
-    """The statements of a short reply that could be repeating an outdated value."""
-    return (
-        [statement for statement in statements_in(reply) if statement.values]
-        if len(reply) <= SHORT_PASSAGE
-        else []
+def searches_for(memory: Memory) -> Searches:
+    news = news_in(memory.content, memory.role)
+    statements: Sequence[Statement] = news.statements
+    if not statements and memory.role == "assistant" and len(memory.content) <= SHORT_PASSAGE:
+        # It changes nothing, but may be repeating a value that has changed.
+        statements = [statement for statement in statements_in(memory.content) if statement.values]
+    figures = [" ".join(sorted(figure.context)) for figure in news.figures[:MOST_SEARCHES]]
+    return Searches(
+        for_facts=list(filter(None, [_search_words(statements), *figures])),
+        for_rules=[_without_values(rule) for rule in memory.rules[:MOST_SEARCHES]],
     )
 
 
-def search_words(statements: Sequence[Statement]) -> str:
-    """What to look for in order to find the memories that these could conflict with."""
-    values = [word.text for statement in statements for word in statement.says]
-    return " ".join([*values, *sorted(term for statement in statements for term in _reach(statement))])
-
-
-def rule_words(rule: str) -> str:
-    """What to look for in order to find the rules that this one could replace: not its new value."""
-    return " ".join(word for word in gist(rule).split() if not names_in(word))
-
-
 def touched_by(statements: Sequence[Statement], text: str) -> Iterator[tuple[str, Statement]]:
-    """The sentences of the text that have enough in common with one of these statements, each with that one."""
+    """The text's sentences that have enough in common with one of these statements, each with that one."""
     for statement in statements:
         reach = _reach(statement)
         for sentence, terms in _stems_by_sentence(text):
@@ -84,10 +71,21 @@ def touched_by(statements: Sequence[Statement], text: str) -> Iterator[tuple[str
                 yield sentence, statement
 
 
+def _search_words(statements: Sequence[Statement]) -> str:
+    values = [word.text for statement in statements for word in statement.says]
+    return " ".join([*values, *sorted(term for statement in statements for term in _reach(statement))])
+
+
+def _without_values(rule: str) -> str:
+    """The rules that it replaces have other ones."""
+    return " ".join(word for word in gist(rule).split() if not names_in(word))
+
+
 def _looks_like_news(sentence: str, role: Role) -> bool:
     if role == "assistant":
-        return bool(_WORK_DONE.search(sentence))
-    return bool(is_rule(sentence) or _CHANGE.search(sentence) or _LITERAL.search(sentence))
+        return bool(changes.WORK_DONE.search(sentence))
+    signs = (changes.USERS_NEWS, changes.STATED_LITERAL)
+    return is_rule(sentence) or any(sign.search(sentence) for sign in signs)
 
 
 def _can_change(statement: Statement, *, short: bool) -> bool:

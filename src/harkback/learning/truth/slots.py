@@ -108,19 +108,26 @@ def _sort_tail(slots: Slots, tail: list[Word]) -> None:
     ends_its_object = slots.changes and slots.verb not in grammar.CHANGE_VERBS
     for link, words in phrases:
         named = any(word.is_value for word in words)
+        # The "logs" of "we keep logs in S3" is what the fact is about.
+        is_placed = has_place and not link and (slots.changes or (slots.verb not in (BE, USE) and not named))
         if (slots.changes and link == "from") or (ends_its_object and not link):
             slots.former += words
         elif slots.changes and link == "for" and named and not slots.value:  # "swapped X for Y"
             slots.value += words
-        elif (slots.changes and link in ("in", "on", "as") and not named) or (not link and has_place and (slots.changes or (slots.verb not in (BE, USE) and not named))):
+        elif is_placed or (not named and _only_situates(link, slots)):
             slots.scope += words
-        elif link in ("in", "on", "at") and not named and any(word.is_value for word in slots.value):
-            slots.scope += words  # "is 9443 on my branch"
         else:
             for word in words:
                 narrows = word.term in SCOPES or (link in grammar.SCOPING and word.kind not in QUANTITIES)
                 narrows |= link == "in" and word.term in LANGUAGES and bool(slots.value)
                 (slots.scope if narrows else slots.value).append(word)
+
+
+def _only_situates(link: str, slots: Slots) -> bool:
+    """As in "moved to 443 in the proxy", or "is 443 on my branch"."""
+    if slots.changes and link in ("in", "on", "as"):
+        return True
+    return link in ("in", "on", "at") and any(word.is_value for word in slots.value)
 
 
 def _read_change(slots: Slots) -> None:

@@ -132,7 +132,7 @@ def _new_value(earlier: Statement, later: Statement) -> Change:
 
 
 def _with_subject_left_out(earlier: Statement, lost: frozenset[str], shared: frozenset[str]) -> Change:
-    """ "The port" may stand for "the API port", but not for "the staging port", nor "retry" for "retry delay"."""
+    """A bare "port" may be the API port, but not the staging port, and "retry" is not the retry delay."""
     names_the_value = any(word.term in shared or word.term in RIVALS for word in earlier.says)
     unsure = lost & SCOPES or (earlier.noun in lost and not names_the_value)
     return Change.POSSIBLE if unsure else Change.ELLIPTIC
