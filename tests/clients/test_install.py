@@ -309,3 +309,13 @@ def test_at_a_terminal_the_import_is_offered(cli, history):
         typing.write(b"y\n")
         subprocess.run([HARKBACK, "install"], stdin=screen, stdout=screen, check=True, timeout=120)
     assert "6543" in cli("list").stdout
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall", "import"])
+def test_the_shell_completes_a_client_s_name(command):
+    asking = {
+        "_HARKBACK_COMPLETE": "complete_bash",
+        "COMP_WORDS": f"harkback {command} op",
+        "COMP_CWORD": "2",
+    }
+    assert subprocess.check_output([HARKBACK], env=os.environ | asking).split() == [b"openclaw", b"opencode"]

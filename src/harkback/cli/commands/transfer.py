@@ -8,6 +8,7 @@ import typer
 
 from harkback.cli.common import AsJson, open_service, print_json, say
 from harkback.errors import HarkbackError
+from harkback.harness.clients import CLIENTS
 from harkback.transfer.report import KNOWN, Report
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ def import_(
         str,
         typer.Argument(
             metavar="HARNESS|FILE",
-            help="claude-code, codex, hermes, openclaw, gemini or opencode; or a Harkback or popoto export.",
+            help=f"One of {', '.join(CLIENTS)}; or a Harkback or popoto export.",
+            autocompletion=lambda: list(CLIENTS),
         ),
     ],
     path: Annotated[
