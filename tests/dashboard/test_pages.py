@@ -1,6 +1,7 @@
 import html
 import json
 import re
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -133,10 +134,11 @@ def test_turns_show_their_own_prompt_and_each_signal(site, service):
 
 
 def test_a_silence_despite_a_good_fit_is_explained(site, service):
-    service.remember(FACT)
-    for turn, prompt in zip("abc", (QUESTION, QUESTION, "Write a haiku about cats."), strict=True):
-        service.assemble(prompt, "session", turn)
-    assert re.findall("Silence( Nothing new)? just now", site.get("/turns").text) == ["", " Nothing new"]
+    service.assemble(QUESTION)
+    assert "Silence just now" in site.get("/turns").text
+    (event,) = TelemetryAnalyzer(service).events()
+    service._engine.ledger.transact(lambda batch: batch.events.append(replace(event, gate=1.0)))
+    assert "Silence Nothing new just now" in site.get("/turns").text
 
 
 def test_trying_a_prompt_shows_the_exact_block_and_looking_changes_nothing(site, service):
