@@ -5,17 +5,21 @@
 
 import argparse
 import json
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.places import scratch_folder
 from benchmarks.replay import Clock, config_in
 from harkback import MemoryService
-from harkback.records.memory import DAY, Role
+from harkback.recall.rules import RuleBook
+from harkback.records.memory import DAY, Memory, Role
 
 CASES = Path(__file__).with_name("cases")
 HALVES = ("tuning", "held_out")
@@ -52,6 +56,30 @@ def precision_and_recall(results: list[Result]) -> tuple[float, float]:
     right = sum(result.found and result.expected for result in results)
     found, expected = sum(r.found for r in results), sum(r.expected for r in results)
     return right / max(found, 1), right / max(expected, 1)
+
+
+def rule_choice_milliseconds(cases: list[Case], count: int) -> float:
+    """The median time to choose among so many rules, without the model, for a prompt that is new."""
+    texts = [case["text"] for case in cases if case["kind"] == "rule" and case["is_rule"]]
+    book = RuleBook()
+    for number, text in enumerate(islice(cycle(texts), count)):
+        rule = f"In module{number}: {text}"
+        memory = Memory(
+            key=str(number),
+            agent_id="",
+            content=rule,
+            role="user",
+            created_at=number,
+            decay_clock=0,
+            rules=(rule,),
+        )
+        book.apply([memory], ())
+    times = []
+    for prompt in dict.fromkeys(case["prompt"] for case in cases if case["kind"] == "governs"):
+        started = time.process_time()
+        book.governing(prompt, None)
+        times.append(time.process_time() - started)
+    return 1000 * median(times)
 
 
 def _answer(case: Case, retrieval_mode: str) -> bool:
@@ -103,6 +131,9 @@ def main() -> None:
             print(f"| {half} | {title} | {len(results)} | {precision:.2f} | {recall:.2f} |")
             if half == "tuning":
                 mistakes += [f"{title}: {r.case}" for r in results if r.found != r.expected]
+    print("\n| Rules in force | Choosing those for a prompt, median |\n|---|---|")
+    for count in (5_000, 50):
+        print(f"| {count:,} | {rule_choice_milliseconds(load('tuning'), count):.2f} ms |")
     if options.mistakes:
         print(*mistakes, sep="\n")
 

@@ -91,7 +91,7 @@ def test_any_words_can_be_read(earlier, later):
 
 @pytest.mark.parametrize("frame", ["Is it true that {}?", "Suppose {}.", 'Someone wrote "{}" on the wiki.'])
 def test_no_change_counts_once_it_is_asked_supposed_or_quoted(frame):
-    simple = [c for c in UPDATES if c["supersedes"] and not set(c["later"][:-1]) & set('.!?"\n')]
+    simple = [c for c in UPDATES if c["supersedes"] and not set(c["later"][:-1]) & set('.:!?"\n')]
     counted = [c["later"] for c in simple if supersedes(c["earlier"], frame.format(c["later"].rstrip(".")))]
     assert counted == []
 

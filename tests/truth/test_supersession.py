@@ -50,6 +50,7 @@ def test_a_clear_change_supersedes(talk, earlier, later):
     [
         ("The staging port is 8443.", "The production port is now 9443."),
         ("Service A listens on 8443.", "Service B now listens on 9443."),
+        ("Acme: the port is 8443.", "Globex: the port is now 9443."),
         ("The port is 8443.", "Is the port now 9443?"),
         ("The port is 8443.", "We will move the port to 9443 next week."),
         ("The port is 8443.", "If the port is now 9443, the proxy is wrong."),
@@ -172,6 +173,14 @@ def test_forgetting_the_middle_of_three_leaves_the_first_outdated(talk):
     old, middle, last = talk.say(OLD), talk.say(NEW), talk.say(NEWEST)
     MemoryLifecycle(talk.service).tombstone(middle)
     assert talk.successor(old) == last
+
+
+def test_a_teammate_changes_a_shared_fact_but_not_a_personal_one(talk, make_service, clock):
+    port, editor = talk.say(OLD), talk.say("My editor is Vim.")
+    clock.advance(DAY)
+    teammate = make_service(author="Someone Else", retrieval_mode="lexical")
+    (new,), _ = teammate.remember(NEW), teammate.remember("My editor is Emacs now.")
+    assert (talk.successor(port), talk.successor(editor)) == (new, None)
 
 
 def test_one_project_changes_nothing_in_another(talk, make_service):

@@ -18,10 +18,10 @@ ASIDES = phrases(r"""
     scratch that|change of plans?|(?:it )?turns out|these days|nowadays|any more|after all|my (?:mistake|bad)
     (?:as of|since|starting) (?:the |this |last |next )?[\w.-]+|(?:last|this) (?:week|month|sprint|night)
     this (?:morning|afternoon)|that(?:'s| is) (?:wrong|outdated|incorrect|not right)|i was wrong|i meant?
-    by the way|for the record|just so you know|(?:quick|small) (?:update|correction|note)|^no(?=,)
+    by the way|for the record|just so you know|(?:one|quick|small) (?:update|correction|note)|^no(?=,)
     (?:the|that|my) (?:earlier )?(?:rule|instruction)|typo(?=:)|psa|in the end|for good|on second thoughts?
     (?:after|following|due to|thanks to|because of) (?:the|our|that|this) [\w-]+(?: [\w-]+)?(?=\W*$|,)
-    ^after \w+ing[\w ]{0,40},
+    ^after \w+ing[\w ]{0,40},|(?<=, )only \w+\W*$
 """)
 
 # A plain wording, and those that it stands for. They are tried in this order.
@@ -43,7 +43,7 @@ _PLAINER = {
     """,
     "from": "out of",
     "to": "in favou?r of",
-    "switched to": "(?:went|going|gone) (?:back to|with)|(?:is|are) back (?:to|on)",
+    "switched to": "(?:went|going|gone) (?:back to|with)|cut over to|(?:is|are) back (?:to|on)",
     "is the": "(?:took|taken|taking|takes) over as",
     "owns": "(?:took|taken|taking|takes) over|is (?:now )?(?:in charge of|responsible for)",
     r"\2 owns \1": r"^\w+ (?:has )?handed (?:over )?(.{1,60}?) (?:over |off )?to (\w+)",

@@ -46,6 +46,7 @@ ADDITIVE_VERBS = stems("""
     import include install know like love mention offer open pass provide see show support test touch visit
     work
 """)
+REACTING_VERBS = stems("alert fail fire retry trigger")  # on any number of events
 LIMITING_VERBS = stems("allow accept support include contain")
 ROLE_VERBS = stems("own maintain lead manage handle head charge responsible on-call oncall")
 _OTHER_STATES = stems("""
@@ -124,6 +125,9 @@ OPPOSITES = {
     "false": "true",
 }
 
+PARTICIPLES = exactly(
+    "become built cut gone grown held kept led made put rewritten run sent set taken written"
+)
 _IRREGULAR_PASTS = exactly("did got had made ran took was went were")
 
 _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"

@@ -29,8 +29,8 @@ ADDITION = phrases(r"""
 """)
 # A plan, a wish or a guess.
 UNREAL = phrases(r"""
-    might|may(?! \d)|maybe|perhaps|probably|possibly|could|would|will|\w+'ll|gonna|going to|about to|let's
-    let us
+    might|(?<!you )may(?! \d)|maybe|perhaps|probably|possibly|could|would|will|\w+'ll|gonna|going to|about to
+    let's|let us
     plan(?:s|ned|ning)? (?:to|on|is)|consider(?:s|ed|ing)?|thinking|evaluating|propos(?:e|es|ed|al)
     suggest(?:s|ed)?
     (?:wants?|wanted|hope|hoping|intend|like|ought) to|tr(?:y|ied|ying)|wonder(?:ing)?|not sure
@@ -90,6 +90,9 @@ _PAST = phrases(r"""
     (?:what|which|who|where)\b.{0,40}\b(?:previous|former|original|old|earlier|prior)
     (?:when|why|how) (?:did|has|have|was)\b.{0,60}\b(?:chang|switch|mov|migrat|renam|replac|drop|stop)\w*
 """)
+_LABEL = re.compile(r"([^\W\d][\w-]{0,20}): ")
+_REMARKS = phrases("actually|also|btw|correction|edit|fyi|important|note|psa|ps|reminder|rule|update|updated")
+_OF_ONESELF = re.compile(r"\b(?:I|[Mm]y|me)\b")
 _QUOTATION = re.compile(
     r"""(?<!\w)(?:"[^"\n]{1,400}"|“[^”\n]{1,400}”|`[^`\n]{1,400}`|'[^'\n]{1,400}'(?!\w))"""
 )
@@ -101,6 +104,16 @@ _CODE_LINE = re.compile(r"\s*(?:>|//|/\*|\$ |[a-z_][\w.]{0,60} = |Traceback|\[?\
 def asks_about_past(query: str) -> bool:
     """Whether the query wants a value that has since been replaced."""
     return bool(_PAST.search(query))
+
+
+def label_of(text: str) -> str | None:
+    """Whom or what a text such as "Acme: the port is 80" speaks for."""
+    label = _LABEL.match(text)
+    return label[1].casefold() if label and not _REMARKS.match(text) else None
+
+
+def is_of_oneself(sentence: str) -> bool:
+    return bool(_OF_ONESELF.search(sentence))
 
 
 @lru_cache(maxsize=4096)
@@ -121,7 +134,7 @@ def unquoted(sentence: str) -> str:
 
 
 def decided(sentence: str) -> str:
-    """ "From now on we'll use tabs" is no plan, but a decision."""
+    """The "we'll" of "from now on we'll use tabs" marks no plan, but a decision."""
     is_decision = _WE_WILL.search(sentence) and FROM_NOW_ON.search(sentence)
     return _WE_WILL.sub("we", sentence) if is_decision else sentence
 

@@ -12,7 +12,7 @@ KINDS = {
     "branch": "branch? checkout? worktree",
     "release": """
         deploy release? ship? rollout rollback production? staging? publish? changelog semver hotfix tag?
-        the-version new-version version-number go-live roll-out roll-this roll-it
+        cut-version the-version new-version version-number go-live roll-out roll-this roll-it
     """,
     "dependency": """
         dependency package? library? install? upgrade? bump? lockfile npm pnpm yarn? bun? pip uv poetry?
@@ -28,7 +28,7 @@ KINDS = {
     """,
     "api": """
         api endpoint route? handler? graphql http rest? controller? webhook openapi pagination grpc json
-        status-code
+        status-code request-body
     """,
     "interface": """
         css tailwind component? react? vue svelte button? page? modal? form? layout? ui frontend html style?
@@ -50,6 +50,7 @@ KINDS = {
         manifest? ingress aws gcp azure iam vpc
     """,
     "ci": "ci pipeline? workflow? github-actions jenkins",
+    "command": "cli subcommand command-line flag? option?",
     "shell": "bash shell? zsh shellcheck pipefail sudo cron",
     "deletion": "delete? rm wipe? purge? clean-up cleanup drop? truncate? destructive? erase? prune? remove?",
     "time": "timestamp utc timezone datetime date? created_at updated_at iso-8601",
@@ -90,6 +91,7 @@ INSTRUCTING = stems("""
     moving must need never new prefer provide remember rule sure thing time use want way whenever write
 """)
 
+IMPLEMENTS = phrases("implement|code up")
 WRITES_CODE = phrases("""
     write|implement|create|build|refactor|rewrite|generate|scaffold|code up|port|add (?:a|an|another)
     (?:give|show) me (?:a|an)|(?:i|we) need (?:a|an)

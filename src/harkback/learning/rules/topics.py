@@ -16,7 +16,7 @@ from harkback.text.terms import words
 ANY_WORK = "any"
 SHORT_RULE = 10  # words; in a longer one, a word of work may be there by chance
 
-_IDENTIFIER = re.compile(r"`|\w_\w|\w/|[a-z][A-Z]|\w\.[a-z]{1,4}\b|\w\(\)|\d\.\d")
+_IDENTIFIER = re.compile(r"`|\w_\w|\w/|[a-z][A-Z]|\w\.[a-z]{1,4}\b|\w\(\)|\d\.\d|\B--\w")
 _QUOTED_NAME = re.compile(r"(?<!\w)'[^'\s]{1,40}'")
 _EXTENSION = re.compile(r"\w\.(py|ts|js|go|rs|rb|kt)x?\b")
 _LANGUAGE_OF = {"py": "python", "go": "golang", "rs": "rust", "rb": "ruby", "kt": "kotlin"}
@@ -74,6 +74,8 @@ def work_of_task(prompt: str) -> frozenset[str]:
     found = frozenset(cue.kind for cue in _cues_in(prompt))
     if all(map(work.ONLY_ASKS.match, sentences(prompt))) and not work.ASKS_HOW.search(prompt):
         return frozenset({ANY_WORK} if found else ())
+    if work.IMPLEMENTS.search(prompt) and found.isdisjoint(work.CODE):
+        found |= {"function"}
     writes, in_a_language = work.WRITES_CODE.search(prompt), languages_of(prompt)
     if (writes and found & work.CODE) or (in_a_language and (writes or found)):
         return found | {"code", ANY_WORK}

@@ -38,6 +38,8 @@ def swap_between(earlier: Statement, later: Statement) -> Swap | None:
         return None
     if any(word.term in grammar.QUALITIES for word in new if not word.is_value):
         return None
+    if old[0].text.startswith("-") != new[0].text.startswith("-"):  # a flag is no tool
+        return None
     named = _any_value(old) and _any_value(new)
     fills_a_slot = _same_slot(earlier, later) and (named or _takes_plain_words(earlier, later, [*old, *new]))
     if fills_a_slot or _is_other_kind(earlier, later):
@@ -84,13 +86,13 @@ def has_one_value(earlier: Statement, later: Statement, swap: Swap) -> bool:
 
 
 def _accumulates(statement: Statement) -> bool:
-    """ "Supports X" and "supports Y" can both be true, but not "allows 3 users" and "allows 5"."""
-    counts = (
-        bool(statement.says) and statement.says[0].kind in QUANTITIES and statement.says[0].text.isdigit()
-    )
-    limit = counts and statement.verb in grammar.LIMITING_VERBS
+    """It can both support X and support Y, but not both allow 3 users and allow 5."""
+    counts = bool(statement.says) and statement.says[0].kind in QUANTITIES
+    limit = counts and "." not in statement.says[0].text and statement.verb in grammar.LIMITING_VERBS
     if statement.verb == "have":  # it has one number of cores, but any number of indexes
-        return not (statement.says and statement.says[0].kind in QUANTITIES)
+        return not counts
+    if statement.verb in grammar.REACTING_VERBS and statement.link == "on":
+        return True
     workplace = statement.verb == WORK and statement.link in ("at", "from")
     return statement.verb in grammar.ADDITIVE_VERBS and not (limit or workplace)
 
@@ -127,7 +129,7 @@ def _is_other_kind(earlier: Statement, later: Statement) -> bool:
 
 
 def _takes_plain_words(earlier: Statement, later: Statement, words: list[Word]) -> bool:
-    """ "The branch is main" gives a value. "The API is slow" only describes."""
+    """The "main" of "the branch is main" is a value. The "slow" of "the API is slow" only describes."""
     if any(grammar.is_past(word.text) or word.kind == "address" for word in words):
         return False
     if earlier.link != later.link and later.verb not in grammar.CHANGE_VERBS | grammar.SWAP_VERBS:

@@ -52,7 +52,7 @@ def verb_at(words: Sequence[Word], *, guess: bool = False) -> int | None:
             return next(
                 (later for later in range(at + 1, len(words)) if not _precedes_verb(words[later])), None
             )
-    if opening is not None and _is_order(words[opening:]):
+    if opening is not None and (_is_order(words[opening:]) or _follows_always(words, opening)):
         return opening
     for at, word in enumerate(words):
         if word.text in grammar.AUXILIARIES:
@@ -101,6 +101,10 @@ def _precedes_verb(word: Word) -> bool:
     if word.text in grammar.AUXILIARIES or word.text in grammar.DETERMINERS:
         return False
     return (word.kind == "grammar" and word.text != "using") or word.text.endswith("ly")
+
+
+def _follows_always(words: Sequence[Word], at: int) -> bool:
+    return at > 0 and words[at - 1].text in ("always", "never") and words[at].term in grammar.IMPERATIVES
 
 
 def _is_order(words: Sequence[Word]) -> bool:

@@ -14,12 +14,12 @@ BE, USE = stem("be"), stem("use")
 _CHANGES = grammar.CHANGE_VERBS | grammar.SWAP_VERBS | grammar.END_VERBS
 _EMPTY_VERBS = grammar.LINKING_VERBS | {BE, "have", "do"}
 _SUBJECT_SIGNS = grammar.PRONOUNS | grammar.DETERMINERS
-_RENAME, _AVOID = stem("rename"), stem("avoid")
+_CHANGE, _RENAME, _AVOID = stem("change"), stem("rename"), stem("avoid")
 
 
 @dataclass(slots=True)
 class Slots:
-    """ "We moved | the API | from 80 | to 443 | in staging": verb, scope, former value, value, scope."""
+    """Verb, scope, former value, value, scope: "we moved | the API | from 80 | to 443 | in staging"."""
 
     verb_words: list[str]
     verb: str
@@ -36,7 +36,7 @@ class Slots:
 
 def slots_of(words: list[Word], *, is_order: bool) -> Slots:
     head, verbs, tail = _split_at_verb(words)
-    verb = _main_verb(verbs)
+    verb = _CHANGE if _is_set_to_a_figure(verbs, tail) else _main_verb(verbs)
     negated = sum(word.text in grammar.NEGATIONS or word.text in grammar.OPPOSITES for word in words) % 2 == 1
     slots = Slots(
         verb_words=[word.text for word in verbs],
@@ -85,8 +85,16 @@ def _can_follow(auxiliary: Word, word: Word) -> bool:
         return word.text == "using"
     if auxiliary.text not in grammar.COPULAS and not auxiliary.text.startswith("ha"):
         return True
-    inflected = word.text != word.term or word.text in ("set", "run", "cut")
+    inflected = word.text.endswith("ing") or word.text in grammar.PARTICIPLES
     return grammar.is_past(word.text) or (inflected and word.term in grammar.STATE_VERBS | _CHANGES)
+
+
+def _is_set_to_a_figure(verbs: Sequence[Word], tail: Sequence[Word]) -> bool:
+    """Whatever its verb, "was resharded to 6" tells of a change."""
+    was_done = (
+        len(verbs) > 1 and verbs[-2].text in ("was", "were", "been") and grammar.is_past(verbs[-1].text)
+    )
+    return was_done and len(tail) > 1 and tail[0].text == "to" and tail[1].kind in QUANTITIES
 
 
 def _main_verb(verbs: Sequence[Word]) -> str:
@@ -161,7 +169,7 @@ def _names_a_holder(head: Sequence[Word], verb: str, tail: Sequence[Word]) -> bo
     """In "Ana owns billing" and "Ana is the lead", the fact is about the role and Ana is its value."""
     if not 0 < len(content(head)) <= 2:
         return False
-    if any(word.text in grammar.DETERMINERS or word.term in SCOPES for word in head):
+    if any(word.term in SCOPES or (verb == BE and word.text in grammar.DETERMINERS) for word in head):
         return False
     opening = next((word.text for word in tail if word.text not in grammar.FILLERS), "")
     if verb == BE:

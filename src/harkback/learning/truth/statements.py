@@ -66,7 +66,9 @@ def statements_of(sentence: str) -> tuple[Statement, ...]:
             about, terms = statement.about | last.about, statement.terms | last.about
             statement = replace(statement, noun=last.noun, subject=last.subject, about=about, terms=terms)
         # Without its subject, "it is 9443" could be about anything.
-        adrift = not statement.about and not statement.outdated and _ADRIFT.match(clause.text)
+        adrift = not (statement.about or statement.outdated or statement.permits) and _ADRIFT.match(
+            clause.text
+        )
         mood = _mood(statement.mood, clause, text) if at < asserted and not adrift else "idle"
         found.append(replace(statement, mood="reason" if _is_reason(clause) else mood))
     return tuple(found)

@@ -116,7 +116,7 @@ def _new_value(earlier: Statement, later: Statement) -> Change:
     shared = earlier.terms & with_purposes(later.terms) | later.terms & with_purposes(earlier.terms)
     if not shared - {earlier.verb} and not (swap.old[0].is_value and (shared or swap.old[0].term in RIVALS)):
         return Change.NONE
-    if not (lost and gained):
+    if later.announces_change and not (lost and gained):
         lost, gained = lost - grammar.MEASURES, gained - grammar.MEASURES
     left = [word for word in swap.left if word.term not in shared]
     added = [word for word in swap.added if word.term not in shared]

@@ -22,7 +22,8 @@ class Verdict:
 
 def judge(earlier: Memory, later: Memory) -> Verdict:
     overruling = later.role == "assistant" and earlier.role == "user"
-    if overruling and earlier.rules:
+    labels = {wording.label_of(earlier.content), wording.label_of(later.content)} - {None}
+    if (overruling and earlier.rules) or len(labels) > 1:
         return Verdict()
     news = news_in(later.content, later.role)
     # Unless it reports a change, the assistant may only be repeating what it was told long ago. And a
@@ -33,7 +34,8 @@ def judge(earlier: Memory, later: Memory) -> Verdict:
     changes: dict[Statement, Change] = {}
     for sentence, new in touched_by(statements, earlier.content):
         for old in statements_of(sentence):
-            changes[old] = max(changes.get(old, Change.NONE), _change(old, new, revived=revived))
+            if earlier.author == later.author or not _is_personal(old):
+                changes[old] = max(changes.get(old, Change.NONE), _change(old, new, revived=revived))
     changes |= _changed_conventions(earlier, later)
     if clear := {old: change for old, change in changes.items() if change >= Change.ELLIPTIC}:
         return _clear_verdict(earlier, clear, statements)
@@ -68,6 +70,11 @@ def _change(old: Statement, new: Statement, *, revived: bool) -> Change:
     """To say again what a statement had replaced is to take that statement back."""
     change = change_between(old, new)
     return max(change, change_between(new, old)) if revived else change
+
+
+def _is_personal(statement: Statement) -> bool:
+    """A teammate cannot change "my editor is Vim", but can "I moved the API to port 80"."""
+    return wording.is_of_oneself(statement.sentence) and not statement.announces_change
 
 
 def _changed_conventions(earlier: Memory, later: Memory) -> dict[Statement, Change]:
