@@ -1,7 +1,8 @@
 """How fast `harkback import` stores a history, and in how much memory.
 
 Each history is in Claude Code's format, holds real conversations, and is imported by the real command.
-The time runs from its start until it ends and a keyword search has found the last turn.
+The time runs from its start until it ends and a keyword search has found the last turn. A long
+import runs as two processes: the CPU seconds are those of both, and the peak is that of the larger.
 """
 
 import json

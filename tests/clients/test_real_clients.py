@@ -14,6 +14,7 @@ QUESTION = "Which port does the staging database listen on?"
 ANSWER = "Backups of the billing ledger are kept in the Lisbon bucket for ninety days."
 REPEATED_QUESTION = "Once more, which port does the staging database listen on?"
 UNRELATED = "Write a haiku about cats."
+CODEX_WAITS = "mcp_servers.harkback.startup_timeout_sec=120"
 FRAME = "harkback-memory"
 
 
@@ -76,7 +77,7 @@ def test_a_client_answers_while_the_store_is_broken(workstation, name):
     assert "not a database" in (workstation.memory / "failures.log").read_text()
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", slow("gemini")])
+@pytest.mark.parametrize("name", ["claude-code", slow("codex"), slow("gemini")])
 def test_a_client_answers_after_the_package_is_removed(workstation, name):
     workstation.install(name)
     hidden = workstation.scripts.rename(workstation.scripts.with_name("removed"))
@@ -143,15 +144,7 @@ def test_a_client_s_own_check_finds_the_tools(workstation, name, command):
     ("name", "options"),
     [
         ("claude-code", ["--allowedTools", "mcp__harkback"]),
-        (
-            "codex",
-            [
-                "-c",
-                "mcp_servers.harkback.required=true",
-                "-c",
-                "mcp_servers.harkback.startup_timeout_sec=120",
-            ],
-        ),
+        slow("codex", ["-c", "mcp_servers.harkback.required=true", "-c", CODEX_WAITS]),
     ],
 )
 def test_a_client_calls_memory_search(workstation, name, options):
@@ -180,6 +173,7 @@ def test_the_plugin_works_alone_and_doubles_nothing_beside_the_hooks(workstation
     assert contents(workstation) == [("assistant", ANSWER), ("user", FACT), ("user", QUESTION)]
 
 
+@pytest.mark.slow
 def test_doctor_agrees_with_codex_on_whether_the_hooks_are_trusted(workstation):
     workstation.add_client("codex")
     workstation.harkback("remember", FACT)

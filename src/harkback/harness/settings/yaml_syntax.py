@@ -5,7 +5,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError, events
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import YAMLError
 
 from harkback.harness.settings import spans
 from harkback.harness.settings.spans import Span, line_end, line_start
