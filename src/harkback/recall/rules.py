@@ -1,5 +1,6 @@
 """The rules in force, and which of them govern a task."""
 
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ SPECIFIC = 0.25  # it names something, which no model could guess
 AMENDED = -0.1
 LENGTH = 0.05  # it is divided by one plus this for each term, since rules share a budget
 
-WEIGHED = 120  # rules; a prompt's cost does not grow beyond that of so many
+WEIGHED = 100  # rules; a prompt's cost does not grow beyond that of so many
 
 Cosines = Callable[[list[str]], Sequence[float]]  # of the query with these memories
 _Cue = int | str  # a term or a kind of work
@@ -106,8 +107,7 @@ class _Task:
 class RuleBook:
     def __init__(self) -> None:
         self._of_memory: dict[str, list[_Rule]] = {}
-        self._with_cue: defaultdict[_Cue, list[_Rule]] = defaultdict(list)
-        self._unsorted: set[_Cue] = set()
+        self._with_cue: defaultdict[_Cue, list[_Rule]] = defaultdict(list)  # oldest first
 
     def apply(self, live: Iterable[Memory], gone: Collection[str]) -> None:
         for key in gone:
@@ -133,11 +133,11 @@ class RuleBook:
         task = _Task.of(query)
         rules = self._cued_by(task)
         closeness = cosines([rule.key for rule in rules]) if cosines and rules else [0.0] * len(rules)
-        scored = [(task.score(rule, cosine), rule) for rule, cosine in zip(rules, closeness, strict=True)]
+        scored = [pair for pair in zip(map(task.score, rules, closeness), rules, strict=True) if pair[0]]
         chosen: dict[str, Governing] = {}
         said: set[frozenset[int]] = set()
         for score, rule in sorted(scored, key=lambda pair: (pair[0], _age(pair[1])), reverse=True):
-            if score and rule.terms not in said:
+            if rule.terms not in said:
                 said.add(rule.terms)
                 so_far = chosen.get(rule.key) or Governing(rule.key, (), score / (1 + score))
                 chosen[rule.key] = so_far._replace(lines=tuple(sorted((*so_far.lines, rule.line))))
@@ -154,25 +154,25 @@ class RuleBook:
         if rules == self._of_memory.get(key, []):
             return
         for rule in self._of_memory.pop(key, ()):
-            for cue in (*rule.terms, *rule.work):
-                self._with_cue[cue] = [other for other in self._with_cue[cue] if other is not rule]
+            for cue in _cues(rule):
+                del self._with_cue[cue][bisect_left(self._with_cue[cue], _age(rule), key=_age)]
         for rule in rules:
             self._of_memory.setdefault(key, []).append(rule)
-            for cue in (*rule.terms, *rule.work):
-                self._with_cue[cue].append(rule)
-                self._unsorted.add(cue)
+            for cue in _cues(rule):
+                insort(self._with_cue[cue], rule, key=_age)
 
     def _cued_by(self, task: _Task) -> list[_Rule]:
         """Rules with something in common with the task. Rare cues go first; a common one gives its newest."""
-        cues = [cue for cue in (*sorted(task.work), *sorted(task.terms)) if self._with_cue.get(cue)]
+        cues = [cue for cue in _cues(task) if self._with_cue.get(cue)]
         found: dict[int, _Rule] = {}
         for used, cue in enumerate(sorted(cues, key=lambda cue: len(self._with_cue[cue]))):
-            if cue in self._unsorted:
-                self._with_cue[cue].sort(key=_age)
-                self._unsorted.remove(cue)
             share = max(1, (WEIGHED - len(found)) // (len(cues) - used))
             found.update((id(rule), rule) for rule in self._with_cue[cue][-share:])
         return list(found.values())
+
+
+def _cues(of: _Rule | _Task) -> list[_Cue]:
+    return [*sorted(of.work), *sorted(of.terms)]
 
 
 def _age(rule: _Rule) -> tuple[float, str, int]:

@@ -123,7 +123,8 @@ PROHIBITION = re.compile(
     r"|i (?:don't|do not|never) (?:ever )?want (?:you|to see|any)\b|avoid (?!is |was |the )|refrain from "
     r"|(?:stop|quit) (?=\w+ing\b(?! and ))|(?:stay|keep) (?:away from|out of) "
     r"|no (?:more )?(?!(?:errors?|idea|problems?|luck|changes?|output|need|issues?|results?|one|longer"
-    r"|tests?)\b)(?=[\w`.@-]+(?: [\w`.-]+){0,2}(?: in | on | from | without | allowed|, ever|, please|$))",
+    r"|tests?|response|reply|answer)\b)"
+    r"(?=[\w`.@-]+(?: [\w`.-]+){0,2}(?: in | on | from | without | allowed|, ever|, please|$))",
     re.IGNORECASE,
 )
 FORBIDS_NOTHING = phrases(r"""
@@ -132,7 +133,7 @@ FORBIDS_NOTHING = phrases(r"""
     do not disturb
 """)
 PREFERENCE = phrases(r"""
-    (?:(?:i|we)(?:'d| would)? (?:strongly |generally |much |always )?)?(?:prefer|favou?r)(?! is)
+    (?:(?:i|we)(?:'d| would)? (?:\w+ly |much |always )?)?(?:prefer|favou?r)(?! is| option)
     stick (?:to|with)|default to|i(?:'d| would) rather you|i insist|nothing .{1,60} without
     we require|(?:we )?only (?:ever )?(?:use|commit|push|deploy|merge|run|write|edit)|use only
     only (?:[\w-]+ ){1,3}(?:may|should|(?:is|are) allowed to)

@@ -31,9 +31,10 @@ KINDS = {
         status-code request-body
     """,
     "interface": """
-        css tailwind component? react? vue svelte button? page? modal? form? layout? ui frontend html style?
-        header? footer navbar screen? dialog? dropdown sidebar accessibility aria alt? logo? icon? image?
-        photo? colour? color? font? jsx tsx widget i18n user-facing picker tooltip checkbox spinner? banner?
+        css tailwind component? react? vue svelte button? page? modal? form? layout? view? ui frontend html
+        style? header? footer navbar screen? dialog? dropdown sidebar accessibility aria alt? logo? icon?
+        image? photo? colour? color? font? jsx tsx widget i18n user-facing picker tooltip checkbox spinner?
+        banner?
     """,
     "logging": "log? logger print? console? debug? telemetry trace?",
     "secret": """

@@ -29,7 +29,8 @@ def conventions_in(rule: str) -> dict[Convention, str]:
     if instructions.AGAINST.search(rule):
         return {}
     language = frozenset(map(stem, words(rule))) & LANGUAGES
-    found, aspect = {}, ""
+    found: dict[Convention, str] = {}
+    aspect = ""
     for part in _NEXT_CONVENTION.split(rule):
         affix, value = instructions.AFFIX.search(part), instructions.LITERAL.search(part)
         if case := instructions.LETTER_CASE.search(part):

@@ -106,7 +106,8 @@ def _is_standing_order(always: re.Match[str], sentence: str, *, asked: bool) -> 
     """Tells "never commit to main" from "never got the email"."""
     clause, who, verb = always.string, (always["who"] or "").strip().lower(), always["verb"].lower()
     if who in ("i", "we", "you"):  # a habit, a complaint or an anecdote
-        habit = _is_order(verb) and not instructions.THIS_CASE.search(clause) and who != "you"
+        is_deed = _is_order(verb) and not instructions.EXPERIENCE.match(verb)
+        habit = is_deed and not instructions.THIS_CASE.search(clause) and who != "you"
         return (habit and is_about_work(sentence)) or " want to see " in clause or " want you " in clause
     if asked and verb.endswith(("ing", "ed")):  # "get into the habit of always testing"
         return True

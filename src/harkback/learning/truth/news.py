@@ -18,7 +18,7 @@ from harkback.records.memory import Memory, Role
 MOST_NEWS = 16  # statements, figures or rules of one passage, so that comparing two takes linear time
 MOST_SEARCHES = 3  # for figures, and again for rules
 SHORT_PASSAGE = 200  # characters; of a longer one, only sentences that look like news are read
-WORDS_PER_SHARED = 12  # a sentence must share a word with a statement for every so many of its own
+WORDS_PER_SHARED = 8  # a sentence must share a word with a statement for every so many of its own
 
 _WORD = re.compile(r"[\w/.#+-]*[\w#+]")
 
@@ -66,7 +66,7 @@ def touched_by(statements: Sequence[Statement], text: str) -> Iterator[tuple[str
     for statement in statements:
         reach = _reach(statement)
         for sentence, terms in _stems_by_sentence(text):
-            needed = min(1 + len(terms) // WORDS_PER_SHARED, 3, max(len(statement.terms) // 2, 1))
+            needed = min(1 + len(terms) // WORDS_PER_SHARED, 3, max((len(statement.terms) + 1) // 2, 1))
             if len(terms & reach) >= needed or not terms.isdisjoint(statement.outdated):
                 yield sentence, statement
 
@@ -104,4 +104,5 @@ def _reach(statement: Statement) -> frozenset[str]:
 
 @lru_cache(maxsize=4096)
 def _stems_by_sentence(text: str) -> tuple[tuple[str, frozenset[str]], ...]:
-    return tuple((each, frozenset(map(stem, _WORD.findall(each)))) for each in wording.own_sentences(text))
+    told = (each for each in wording.own_sentences(text) if not wording.QUESTION_WORD.match(each))
+    return tuple((each, frozenset(map(stem, _WORD.findall(each)))) for each in told)
