@@ -7,13 +7,13 @@ from harkback.learning.english.lists import exactly, phrases
 # Each phrase below that can make a rule has one of these words. Most other sentences have none.
 HINTS = exactly("""
     after all allowed always answer any anytime avoid banned be before belong call consistently convention
-    conventions default do don dont each ever every everywhere exception exceptions expect favor favour
-    forbidden format forward forwards future general gets guideline guidelines habit henceforth if immediately
-    indent insist keep like limit limits mandatory may me messages must mustn name names need needs never new
-    next no nothing now only onward onwards order pin place policy prefer preference prefix prohibited put
-    quit rather refrain reply require required requires respond rule rules shall should shouldn sign sort
-    squash standard standing start starting stay stick stop store style treat under unless use want when
-    whenever without wrap write your
+    conventions default do don dont each enforce enforces ever every everywhere exception exceptions expect
+    favor favour follow follows forbidden format forward forwards future general get gets guideline guidelines
+    habit henceforth if immediately indent insist keep like limit limits mandate mandatory may me messages
+    must mustn name names need needs never new next no nobody nothing now only onward onwards order pin place
+    policy prefer preference prefix prohibited put quit rather re refrain reply require required requires
+    respond rule rules shall should shouldn sign sort squash standard standing start starting stay stick stop
+    store style supposed treat under unless use want when whenever without wrap write your
 """)
 
 # What may come before the instruction itself: a bullet, the speaker's name, "also".
@@ -33,9 +33,10 @@ PREAMBLE = re.compile(
 # An instruction may begin after one of the first, or with one of the second.
 BEFORE_AN_ORDER = re.compile(
     r"[,;:]\s+|\s[-–—]{1,2}\s+|—|\bin this (?:repo|repository|project|codebase|team) |\baround here "
-    r"|\bis to (?=always|never)",
+    r"|\b(?:is|reminder|try|aim) to (?=always|never)",
     re.IGNORECASE,
 )
+PLACE = phrases("^in this (?:repo|repository|project|codebase)")
 ADDRESSED = phrases("""
     (?:i|we)(?:'d| would)? (?:now |also |really )?(?:want|need|like|expect) (?:you|us) to
     it(?:'s| is) (?:important|essential|crucial|mandatory|vital) (?:to|that)
@@ -49,10 +50,12 @@ POLITE_QUESTION = phrases(r"""
 # It says of itself that it is a rule.
 LABEL = phrases(r"""
     ^(?:\w+ ){0,2}(?:rule|convention|policy|guideline|(?<= )style)s?(?: of thumb| here| for [\w ]{1,30})?:
-    ^standing (?:order|instruction|request)s?:|^call me|as a (?:general )?rule|as a matter of policy
+    ^standing (?:order|instruction|request)s?:|^call me|^(?:always|never):|as a (?:general )?rule
+    as a matter of policy
     (?:our|my|team|house|project|team's) (?:[\w-]+ )?(?:rule|convention|policy|style)(?: here)? is
     (?:our|my) (?:[\w-]+ )?(?:standard|preference)(?: here)? is
-    the (?:rule|convention|policy) (?:here |in this \w+ )?is|by convention
+    the (?:rule|convention|policy) (?:here is|in this \w+ is|is(?= to| that|:))|by convention
+    a (?:hard|strict|firm|standing) (?:rule|requirement)
     it(?:'s| is) (?:our|my|team|company) (?:policy|convention|rule)
     no exceptions|without exception|under (?:no|any) circumstances?|on no account|(?<=, )(?:always|ever)$
 """)
@@ -106,6 +109,7 @@ YET_TO_COME = phrases("your|new|future|you (?:write|add|create)|(?:for|with|on) 
 CONVENTION = phrases(r"""
     use (?!the ).{1,60}\b(?:not|never|instead of|rather than|over|everywhere|only|exclusively)
     use (?!the ).{1,60}\b(?:for|in) (?:(?!the |th\w+ )[\w-]+ ){0,2}\w+(?:s|ion|ing)
+    use the .{1,40} (?:not|never|instead of|rather than) (?:[\w-]+ )?\w+[^s\W]s$
     use (?!the ).{1,60}\bin the (?:docs|documentation|tests|codebase|ui)
     (?:answer|reply|respond) (?:in|with)|be (?:concise|brief|terse)
 """)
@@ -119,30 +123,35 @@ ARRANGING = re.compile(
 )
 
 PROHIBITION = re.compile(
-    r"(?:(?:we|you) )?(?:do not|don't|dont|must not|mustn't|should not|shouldn't|may not) (?:ever )?(?=\w)"
+    r"(?:it(?:'s| is) (?:forbidden|not allowed)|you(?:'re| are) not(?: allowed| supposed)?) to "
+    r"|(?:nobody|no one) (?:may|should|ever|merges|pushes|commits|deploys|edits|touches) "
+    r"|(?:(?:we|you) )?(?:do not|don't|dont|must not|mustn't|should not|shouldn't|may not) (?:ever )?(?=\w)"
     r"|i (?:don't|do not|never) (?:ever )?want (?:you|to see|any)\b|avoid (?!is |was |the )|refrain from "
     r"|(?:stop|quit) (?=\w+ing\b(?! and ))|(?:stay|keep) (?:away from|out of) "
     r"|no (?:more )?(?!(?:errors?|idea|problems?|luck|changes?|output|need|issues?|results?|one|longer"
     r"|tests?|response|reply|answer)\b)"
-    r"(?=[\w`.@-]+(?: [\w`.-]+){0,2}(?: in | on | from | without | allowed|, ever|, please|$))",
+    r"(?=[\w`.@-]+(?: [\w`.-]+){0,2}(?: in (?!the (?:output|logs?|console))"
+    r"| on | from | without | allowed|, ever|, please|$))",
     re.IGNORECASE,
 )
 FORBIDS_NOTHING = phrases(r"""
-    (?:don't|dont|do not) (?:worry|know|think|see|understand|care|mind|bother|hesitate|have|need|get)
+    (?:don't|dont|do not) (?:worry|know|think|see|understand|care|mind|bother|hesitate|panic|have|need|get)
     (?:don't|dont|do not) (?:remember|like|be|shy|want to(?! see)|forget (?!to )\w+|seem|really|even|recall)
     do not disturb
 """)
 PREFERENCE = phrases(r"""
     (?:(?:i|we)(?:'d| would)? (?:\w+ly |much |always )?)?(?:prefer|favou?r)(?! is| option)
     stick (?:to|with)|default to|i(?:'d| would) rather you|i insist|nothing .{1,60} without
-    we require|(?:we )?only (?:ever )?(?:use|commit|push|deploy|merge|run|write|edit)|use only
+    we (?:require|follow|enforce|mandate)|(?:our|the) team (?:requires|follows|enforces)|get my
+    (?:we )?only (?:ever )?(?:use|commit|push|deploy|merge|run|write|edit|touch|modify|import)|use only
+    be (?:explicit|consistent|careful|strict) (?:about|with)
     only (?:[\w-]+ ){1,3}(?:may|should|(?:is|are) allowed to)
     i(?:'d)? (?:always )?(?:like|want|expect|need) (?:my|all|every|each|our)(?! (?:the|of))
     i(?:'d| would)? (?:like|want|expect) (?!the |th\w+ )(?:[\w-]+ )?\w+[^s\W]s to be
     (?:[\w-]+ ){0,2}\w+s (?:always |only )?(?:go|belong|live) .{1,60}, (?:not|never)
 """)
 OBLIGATION = phrases(r"""
-    (?:must|should|shall)(?:n't)?(?! (?:never |not )?(?:now|already|have \w+e[nd]|be \w+ing|work|pass now))
+    (?:must|should|shall)(?:n't)?(?! (?:never |not )?(?:now|already|have|be \w+ing|work|pass now))
     (?:needs?|ha(?:s|ve)) to|needs?(?! about| \d)|requires?|gets? (?:a|an|its)
     (?:is|are) (?:not allowed|not to|forbidden|banned|prohibited|off.limits|mandatory|required)
 """)
@@ -159,7 +168,7 @@ THIS_CASE = phrases(r"""
     that (?:file|one|function|line|part|endpoint|test|class|method|branch)|(?<!around )here(?!$)|today|now
     so you can|above|below
     (?:do|touch|change|run|fix|commit|push|merge|delete) (?:it|that|anything(?! (?:in|under|without)))
-    (?:in|of) [\w/]+\.[a-z]{1,4}|anything else|which|and \w+ it|but i|but it|but they|myself
+    (?:in|of) [\w/]+\.[a-z]{1,4}|anything else|which|and \w+ it|but i|i need the|but it|but they|myself
 """)
 
 ASKED_ABOUT = re.compile(r"\b(?:when|whenever|if) i ask (?:you )?(?:about|for|to) ([^,.]+)", re.IGNORECASE)

@@ -41,7 +41,7 @@ KINDS = {
         secret? credential? password token? api-key hardcode dotenv env? env-var environment-variable vault?
         private-key
     """,
-    "access": "auth login? signup sign-up oauth jwt password hash? permission? session? cookie?",
+    "access": "auth login signup sign-up oauth jwt password hash? permission? session? cookie?",
     "bug": "bug? bugfix crash? fix? regression? broken?",
     "error": "error? exception? error-handling catch? throw? raise? swallow? panic? unwrap? retry?",
     "docs": "docs readme markdown guide? tutorial? wiki",
@@ -77,8 +77,8 @@ SOFTWARE = stems("""
     answer apologise apologize app array artifact ask boolean bug build cache callback codebase comment
     compiler config deprecated diff document emoji enum env explain expression feature field format generated
     global inline integer literal lock log loop middleware model mutation name nested null output parser
-    payload promise regex reply repo request response return review runtime server service solution statement
-    string syntax ternary thread ticket timeout vendor warning
+    payload pep promise regex reply repo request response return review runtime server service solution
+    statement string syntax ternary thread ticket timeout vendor warning
 """)
 TASK_VERBS = stems("""
     add apply build change check create cut edit fix implement make new open patch rename run send set start

@@ -93,10 +93,11 @@ def _instructs(whole_clause: str, sentence: str) -> bool:
     forbids = bool(instructions.PROHIBITION.match(clause)) and not instructions.FORBIDS_NOTHING.search(clause)
     prefers = bool(instructions.PREFERENCE.match(whole_clause) or instructions.PREFERENCE.match(clause))
     if wording.FROM_NOW_ON.search(sentence):
-        wanted = asked or clause.lower().startswith(("i like", "i want"))
+        wanted = asked or clause.lower().startswith(("i like", "i want", "let me"))
         stated = forbids or prefers or _is_order(clause.removeprefix("we ")) or _obligation_in(clause)
         return bool(order or stated or ((wanted or _is_quantified(clause)) and is_about_work(clause)))
-    if (order or asked or forbids) and _recurs(sentence):
+    is_custom = _is_quantified(clause) and instructions.PLACE.match(sentence)
+    if (order or asked or forbids or is_custom) and _recurs(sentence):
         return is_about_work(sentence)
     general = forbids or prefers or (order and _is_general(clause, sentence)) or _obliges(clause, asked=asked)
     return general and not instructions.THIS_CASE.search(clause) and is_about_work(sentence)
@@ -106,7 +107,7 @@ def _is_standing_order(always: re.Match[str], sentence: str, *, asked: bool) -> 
     """Tells "never commit to main" from "never got the email"."""
     clause, who, verb = always.string, (always["who"] or "").strip().lower(), always["verb"].lower()
     if who in ("i", "we", "you"):  # a habit, a complaint or an anecdote
-        is_deed = _is_order(verb) and not instructions.EXPERIENCE.match(verb)
+        is_deed = (who == "we" or _is_order(verb)) and not instructions.EXPERIENCE.match(verb)
         habit = is_deed and not instructions.THIS_CASE.search(clause) and who != "you"
         return (habit and is_about_work(sentence)) or " want to see " in clause or " want you " in clause
     if asked and verb.endswith(("ing", "ed")):  # "get into the habit of always testing"
