@@ -81,7 +81,7 @@ EXPERIENCE = phrases(r"""
     mind|get|got|had|has|see|seen|saw|seem|forget|feel|felt|know|knew|think|thought|find|found|love|hate
     been|was|were|did|done|heard|made|went|said|ran|took|came|gave|wrote|understood|lose|hit|struggle
     wonder|worry|hesitate|stop learning|give up|end up|underestimate|mix|confuse|miss
-    happy|good|glad|nice|great|fun|eager|ready|willing|open to|be open|strive|best|better|nice|worth
+    happy|good|glad|nice|great|fun|eager|ready|willing|open to|be open|strive|best|better|worth
     here|there|a|an|the|in|on|at|so|too|again|before|once|really|quite|more|and|or|is|it|i|you|we|this|that
     \w+[^e\s]ed|being|\w{3,}ing|\w+[^su\s]s
 """)
@@ -150,16 +150,17 @@ PREFERENCE = phrases(r"""
     i(?:'d| would)? (?:like|want|expect) (?!the |th\w+ )(?:[\w-]+ )?\w+[^s\W]s to be
     (?:[\w-]+ ){0,2}\w+s (?:always |only )?(?:go|belong|live) .{1,60}, (?:not|never)
 """)
+# Said of a general subject, an obligation is a rule, unless it is only a guess.
 OBLIGATION = phrases(r"""
-    (?:must|should|shall)(?:n't)?(?! (?:never |not )?(?:now|already|have|be \w+ing|work|pass now))
+    (?:must|should|shall)(?:n't)?(?! (?:never |not )?(?:now|already|have (?:\w+e[nd]|gone)|be \w+ing|work))
     (?:needs?|ha(?:s|ve)) to|needs?(?! about| \d)|requires?|gets? (?:a|an|its)
     (?:is|are) (?:not allowed|not to|forbidden|banned|prohibited|off.limits|mandatory|required)
 """)
-GUESS = phrases("(?:must|should) be (?:able|a|an|the|fine|ok|okay|enough|good|fixed|done)")
+GUESS = phrases("(?:must|should) be (?:able|a|an|the|fine|ok|okay|enough|good|fixed|done)|should pass")
 ABSOLUTE = phrases(
     "(?:must|should|shall) (?:always|never)|not allowed|forbidden|banned|prohibited|off.limits"
 )
-GENERAL_SUBJECT = phrases("all|every|each|any|no|new|(?!the |my |th\\w+ )(?:[\\w-]+ ){0,2}\\w+[^s\\W]s")
+GENERAL_SUBJECT = phrases(r"all|every|each|any|no|new|(?!the |my |th\w+ )(?:[\w-]+ ){0,2}\w+[^s\W]s")
 NO_SUBJECT = re.compile(r",|\b(?:i|it|they|when|that|not|may|might)\b", re.IGNORECASE)
 
 # It is about the matter at hand.
@@ -184,4 +185,4 @@ LETTER_CASE = phrases("""
     (?:screaming|upper)[_ ]snake[_ ]case|(?:camel|pascal|snake|kebab|upper|lower)[-_ ]?case(?! ['`"])
     all[_ ]caps
 """)
-AGAINST = phrases("never|don't|do not|avoid|stop(?! at)|no longer|except|unless")
+AGAINST = phrases("never|don't|do not|avoid|stop|no longer|except|unless")

@@ -15,8 +15,8 @@ KINDS = {
         cut-version the-version new-version version-number go-live roll-out roll-this roll-it
     """,
     "dependency": """
-        dependency package? library? install? upgrade? bump? lockfile npm pnpm yarn? bun? pip uv poetry?
-        conda cargo? venv virtualenv third-party pull-in pull-one crate? gem?
+        dependency package? library? install? upgrade? bump? lockfile npm pnpm yarn? bun? pip uv poetry? conda
+        cargo? venv virtualenv third-party pull-in pull-one crate? gem?
     """,
     "test": """
         test? coverage? mock? fixture? pytest unittest jest vitest playwright? cypress? flaky? e2e tdd stub?
@@ -59,9 +59,9 @@ KINDS = {
     "function": "function? argument? helper? def signature?",
     "class": "class? method? attribute? constructor subclass dataclass inheritance? interface? struct",
     "code": """
-        code? variable? import? module? script? comment? indent semicolon lint type-hint
-        annotation? export? refactor constant? decorator? async callback? line-length snake_case
-        camelcase file? quote? enum type? docstring
+        code? variable? import? module? script? comment? indent semicolon lint type-hint annotation? export?
+        refactor constant? decorator? async callback? line-length snake_case camelcase file? quote? enum type?
+        docstring tab? spaces? ternary loop? nested? global? eval await const lambda? early-return f-string
     """,
 }
 # Rules about these say how to write code, and so govern only a task that writes some.

@@ -22,27 +22,18 @@ class Swap(NamedTuple):
 
 
 def swap_between(earlier: Statement, later: Statement) -> Swap | None:
+    """The words of the later statement that stand in the place of earlier ones, if any do."""
     old = [word for word in earlier.says if word.term not in later.terms]
     new = [word for word in later.says if word.term not in earlier.terms]
     if not old or not new or _accumulates(earlier) or _accumulates(later):
         return None
-    swap = Swap([], [], [], list(new))
-    for word in old:
-        if match := next((other for other in swap.added if are_alternatives(word, other)), None):
-            swap.added.remove(match)
-            swap.new.append(match)
-        (swap.old if match else swap.left).append(word)
+    swap = _paired_by_kind(old, new)
     if swap.old:  # "34" and "2 hours late" are not two values of one thing
         return None if swap.old[0].kind != swap.new[0].kind and (swap.left or swap.added) else swap
-    if any(word.kind in QUANTITIES for word in (*old, *new)) or max(len(old), len(new)) > LONGEST_NAME:
+    if not _could_be_names(old, new):
         return None
-    if any(word.term in grammar.QUALITIES for word in new if not word.is_value):
-        return None
-    if old[0].text.startswith("-") != new[0].text.startswith("-"):  # a flag is no tool
-        return None
-    named = _any_value(old) and _any_value(new)
-    fills_a_slot = _same_slot(earlier, later) and (named or _takes_plain_words(earlier, later, [*old, *new]))
-    if fills_a_slot or _is_other_kind(earlier, later):
+    are_values = (_any_value(old) and _any_value(new)) or _takes_plain_words(earlier, later, [*old, *new])
+    if (are_values and _same_slot(earlier, later)) or _is_other_setting(earlier, later):
         return Swap(sorted(old, key=lambda word: not word.is_value), new, [], [])
     return None
 
@@ -59,30 +50,40 @@ def has_one_value(earlier: Statement, later: Statement, swap: Swap) -> bool:
     value = swap.old[0]
     if earlier.mood == "rule" == later.mood:
         return value.is_value and (earlier.verb == later.verb or value.term in RIVALS)
-    if (
-        earlier.mood != later.mood
-        or earlier.noun in grammar.PASSING_THINGS
-        or len(swap.old) > 1 < len(swap.new)
-    ):
+    differs_twice = len(swap.old) > 1 and len(swap.new) > 1
+    if earlier.mood != later.mood or earlier.noun in grammar.PASSING_THINGS or differs_twice:
         return False
-    if (
-        earlier.subject
-        and earlier.link
-        and earlier.link == later.link
-        and swap.new[0].term in RIVALS.get(value.term, ())
-    ):
+    are_rivals = swap.new[0].term in RIVALS.get(value.term, ())
+    if are_rivals and earlier.subject and earlier.link and earlier.link == later.link:
         return True  # "CI runs on Jenkins"
     if earlier.verb != later.verb:
         return False
     if not earlier.subject:  # "we use Postgres 14"
         return value.kind == "number" and any(word.kind == "name" for word in earlier.says)
     if earlier.verb == BE:
-        return value.kind in {*QUANTITIES, "address"} or (
-            value.is_value and earlier.noun in grammar.ATTRIBUTES
-        )
-    return value.kind in QUANTITIES - {"date", "clock"} or (
-        value.kind == "address" and earlier.verb in grammar.LINKING_VERBS - grammar.LOOSE_VERBS
-    )
+        is_exact = value.kind in QUANTITIES or value.kind == "address"
+        return is_exact or (value.is_value and earlier.noun in grammar.ATTRIBUTES)
+    if value.kind == "address":
+        return earlier.verb in grammar.LINKING_VERBS - grammar.LOOSE_VERBS
+    return value.kind in QUANTITIES - {"date", "clock"}  # a job can run at several times
+
+
+def _paired_by_kind(old: list[Word], new: list[Word]) -> Swap:
+    swap = Swap([], [], [], list(new))
+    for word in old:
+        if match := next((other for other in swap.added if are_alternatives(word, other)), None):
+            swap.added.remove(match)
+            swap.new.append(match)
+        (swap.old if match else swap.left).append(word)
+    return swap
+
+
+def _could_be_names(old: list[Word], new: list[Word]) -> bool:
+    """Of two things of one kind, though the kind is unknown."""
+    if any(word.kind in QUANTITIES for word in (*old, *new)) or max(len(old), len(new)) > LONGEST_NAME:
+        return False
+    only_one_is_a_flag = old[0].text.startswith("-") != new[0].text.startswith("-")
+    return not only_one_is_a_flag and all(word.is_value or word.term not in grammar.QUALITIES for word in new)
 
 
 def _accumulates(statement: Statement) -> bool:
@@ -119,11 +120,11 @@ def _same_slot(earlier: Statement, later: Statement) -> bool:
     )
 
 
-def _is_other_kind(earlier: Statement, later: Statement) -> bool:
+def _is_other_setting(earlier: Statement, later: Statement) -> bool:
     """As in "dark mode" and "light mode"."""
-    if not (
-        len(earlier.says) == len(later.says) == 2 and (earlier.verb, earlier.link) == (later.verb, later.link)
-    ):
+    if (earlier.verb, earlier.link) != (later.verb, later.link) or {len(earlier.says), len(later.says)} != {
+        2
+    }:
         return False
     return earlier.says[1].term == later.says[1].term and later.says[1].term in grammar.SETTINGS
 
@@ -135,14 +136,9 @@ def _takes_plain_words(earlier: Statement, later: Statement, words: list[Word]) 
     if earlier.link != later.link and later.verb not in grammar.CHANGE_VERBS | grammar.SWAP_VERBS:
         return False
     if later.verb == BE:
-        return earlier.noun in grammar.ATTRIBUTES or any(
-            all(map(alike, words)) for alike in (_is_plural, _is_compound)
-        )
+        are_alike = all(word.text.endswith("s") for word in words) or all(map(_is_compound, words))
+        return are_alike or earlier.noun in grammar.ATTRIBUTES
     return later.verb in grammar.STATE_VERBS | grammar.CHANGE_VERBS | grammar.SWAP_VERBS
-
-
-def _is_plural(word: Word) -> bool:
-    return word.text.endswith("s")
 
 
 def _is_compound(word: Word) -> bool:

@@ -57,11 +57,8 @@ def _denial(earlier: Statement, later: Statement) -> Change:
         return Change.NONE
     if len(denied.terms) < 2 and not (denied.values or affirmed.verb == USE or earlier.mood == "rule"):
         return Change.NONE  # "I agree", "I don't agree"
-    if (
-        later.negated
-        and later.mood != "rule"
-        and not (later.announces_change or later.verb in grammar.STATIVE_VERBS)
-    ):
+    is_settled = later.mood == "rule" or later.announces_change or later.verb in grammar.STATIVE_VERBS
+    if later.negated and not is_settled:
         return Change.POSSIBLE
     if affirmed.terms <= with_purposes(denied.terms):
         return Change.CLEAR
@@ -72,6 +69,7 @@ def _denial(earlier: Statement, later: Statement) -> Change:
 
 
 def _named_as_outdated(earlier: Statement, later: Statement) -> Change:
+    """The later one says "instead of X" or "from X", and the earlier one has X."""
     named = later.outdated & earlier.terms
     in_full = later.outdated <= with_purposes(earlier.terms | later.terms)
     if earlier.negated or not named or not (in_full or named & earlier.values):
@@ -101,28 +99,28 @@ def _holds_more(earlier: Statement, mentioned: Collection[str], ended: Collectio
 
 
 def _new_value(earlier: Statement, later: Statement) -> Change:
+    """Both say something else of the same thing."""
     if earlier.negated or later.negated or later.permits or earlier.mood == "tentative" == later.mood:
         return Change.NONE
     lost, gained = _unshared_subjects(earlier, later)
     between_rules = earlier.mood == "rule" == later.mood
-    if (
-        lost
-        and gained
-        and (not between_rules or (lost | gained) & SCOPES or (lost & LANGUAGES and gained & LANGUAGES))
-    ):
-        return Change.NONE
-    if not (swap := swap_between(earlier, later)):
+    # Rules are worded freely, so there only some words tell two subjects apart.
+    other_scope = (lost | gained) & SCOPES or (lost & LANGUAGES and gained & LANGUAGES)
+    if (lost and gained and (other_scope or not between_rules)) or not (swap := swap_between(earlier, later)):
         return Change.NONE
     shared = earlier.terms & with_purposes(later.terms) | later.terms & with_purposes(earlier.terms)
     if not shared - {earlier.verb} and not (swap.old[0].is_value and (shared or swap.old[0].term in RIVALS)):
         return Change.NONE
     if later.announces_change and not (lost and gained):
         lost, gained = lost - grammar.MEASURES, gained - grammar.MEASURES
+
     left = [word for word in swap.left if word.term not in shared]
     added = [word for word in swap.added if word.term not in shared]
-    if (left and (added or gained)) or len(lost | gained) + len(left + added) > 2 * len(shared) + 2:
+    differs_too_much = len(lost | gained) + len(left + added) > 2 * len(shared) + 2
+    if differs_too_much or (left and (added or gained)):
         return Change.NONE
-    if gained or len(left) > 1 or any(word.is_value for word in left) or (lost and added):
+    leaves_a_fact = len(left) > 1 or any(word.is_value for word in left)
+    if gained or leaves_a_fact or (lost and added):
         return Change.POSSIBLE
     if not later.announces_change and (lost or left or added or not has_one_value(earlier, later, swap)):
         return Change.POSSIBLE
