@@ -30,7 +30,7 @@ AGAINST = {
 }
 # Beside 1 for each set. Keywords are too easy to rank, and another coding case is often half related.
 RANK_SHARES = {"coding": 0.4, "coding among many": 0.4, "keywords": 0.0, "all sets": 0.0}
-GATE_SHARES = {"another coding case": 0.6, **dict.fromkeys(SETS, 1.5)}
+GATE_SHARES = {"another coding case": 0.6, "unrelated to all sets": 2.5, **dict.fromkeys(SETS, 1.5)}
 
 Weights = dict[str, float]
 Solver = Callable[[Array], Array]

@@ -62,6 +62,11 @@ def stores(folder: Path) -> Iterator[Store]:
             borrow = random.Random(number).choice
             store.index.add_vectors({m.key: vectors.get(m.key) or borrow(spare or ()) for m in store.memories})
             yield store
+    # Its questions are a matter for rules, but its talk of code shows the gate what to let be.
+    for number, conversation in enumerate(datasets.load(folder, "memorycode", "fit", SILENCE_STORES)):
+        store = _unembedded("memorycode", number, replace(conversation, questions=()))
+        store.index.add_vectors({memory.key: _vector(memory) for memory in store.memories})
+        yield store
 
 
 def mixed(several: Sequence[Store], *, embed: bool) -> Index:

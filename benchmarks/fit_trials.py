@@ -74,11 +74,17 @@ class Trials:
             cases = self._random.sample(self._cases, len(self._cases))
             for start in range(0, len(cases) - size + 1, size)[:30]:
                 yield from self._of_small_store(cases[start : start + size])
+        for prompt in _lines("chance.txt"):
+            shared = set(terms(prompt))
+            case = max(self._cases, key=lambda case: len(shared.intersection(terms(case.turns[-1][1]))))
+            for others in (0, 5):
+                cases = list(dict.fromkeys([case, *self._random.sample(self._cases, others)]))
+                yield Trial("a word in common", self._planted(Index(), cases), prompt)
 
     def _beside_questions(self, store: Store) -> Iterator[Trial]:
         name, index = store.name, store.index
         yield from self._silences(index, f"unrelated to {name}", self._unrelated, 50 if store.number else 130)
-        if name != "beam_100k":
+        if name not in ("beam_100k", "memorycode"):
             foreign = self._personal if name == "beam_coding_large" else self._tasks
             yield from self._silences(index, "foreign", foreign, 15)
         if name != "beam_coding_large":

@@ -81,11 +81,11 @@ def choose(
         return key not in skipped and not said[index.row_of[key]]
 
     worthy = selection.without_echoes(index, worthy, query)
+    worthy = selection.latest_figure_first(index, worthy, query, choice.worth)
     worthy = selection.current_first(index, worthy, keep_superseded=query.about_past)
-    choice.items = selection.distinct(
-        index, worthy, query, {i.key for i in worthy if not is_new(i.key)}, count
-    )
-    choice.items = selection.newest_first(index, choice.items, query, choice.worth)
+    worthy = selection.newest_first(index, worthy, query, choice.worth)
+    known = {item.key for item in worthy if not is_new(item.key)}
+    choice.items = selection.distinct(index, worthy, query, known, count)
     choice.rules = [rule for rule in choice.rules if is_new(rule.key)]
     choice.pushes = list(filter(is_new, _pushes(index, scoring.now)))
     return choice
@@ -109,8 +109,9 @@ def look_up(reading: Reading, scoring: Scoring, count: int) -> list[Ranked]:
         )
     else:
         return []
-    ranked = selection.current_first(index, ranked, keep_superseded=True)[:count]
-    return selection.newest_first(index, ranked, query, worth)
+    ranked = selection.latest_figure_first(index, ranked, query, worth)
+    ranked = selection.current_first(index, ranked, keep_superseded=True)
+    return selection.newest_first(index, ranked, query, worth)[:count]
 
 
 def _said(index: Index, session: Session | None) -> Array:
@@ -152,7 +153,11 @@ def _in_context(reading: Reading) -> Query:
         for term in earlier[: tuning.EARLIER_PROMPT_TERMS]
         if term not in query.weights
     }
-    return replace(query, weights=query.weights | borrowed)
+    if query.weights or not borrowed:
+        return replace(query, weights=query.weights | borrowed)
+    # "What was it before?" is the last prompt over again.
+    weights = {term: prior_weight(term) for term in borrowed}
+    return replace(query, weights=weights, sentences=[list(weights)], is_small_talk=False)
 
 
 def _pushes(index: Index, now: float) -> list[str]:

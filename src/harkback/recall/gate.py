@@ -71,11 +71,15 @@ class Evidence:
     def touches(self) -> Array:
         """Whether it has anything of its own to do with the query, besides the company it keeps."""
         closeup = self._closeup
-        touches = closeup.held @ (self._specific | (closeup.share >= tuning.TOUCHING_SHARE))
+        if closeup.query.is_recap:
+            return self._recapped()
+        touches = closeup.held @ self._specific
+        touches |= closeup.held @ self._worth >= tuning.TOUCHING_SHARE * self._worth.sum()
         touches |= closeup.answers & (closeup.turn_score[BEFORE] >= tuning.TOUCHING_QUESTION)
         if closeup.found.meaning:
-            touches |= closeup.cosine >= min(tuning.TOUCHING_COSINE, closeup.cosine.max())
-        return touches | self._recapped()  # type: ignore[no-any-return]
+            best = closeup.cosine.max()
+            touches |= closeup.cosine >= min(max(tuning.TOUCHING_COSINE, tuning.TOUCHING_BEST * best), best)
+        return touches  # type: ignore[no-any-return]
 
     def _beyond_doubt(self) -> Array:
         """It holds a rare identifier from the query, or every word of a query that has a rare one."""
@@ -85,9 +89,9 @@ class Evidence:
             certain |= held[:, self._written].all(axis=1)
         return certain | self._recapped()  # type: ignore[no-any-return]
 
-    def _recapped(self) -> Array | bool:
+    def _recapped(self) -> Array:
         closeup = self._closeup
-        return closeup.query.is_recap and closeup.found.in_period(closeup.rows) > 0.5
+        return closeup.query.is_recap & (closeup.found.in_period(closeup.rows) > 0.5)
 
 
 def squashed(value: Array | float) -> Array:

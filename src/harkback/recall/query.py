@@ -9,7 +9,7 @@ from harkback.recall import tuning
 from harkback.recall.dates import Period, period_in
 from harkback.recall.focus import focus_of
 from harkback.recall.vocabulary import COMMON, FRAMING, RECAP, ROUTINE
-from harkback.text.terms import term_id, terms, terms_of_word, words
+from harkback.text.terms import is_unspaced, term_id, terms, terms_of_word, words
 
 _ASSISTANT_SAID = re.compile(
     r"\b(?:did you|you (?:\w+ )?(?:\w{2,}ed|said|told|gave|wrote|made|found|came up)(?<!need)"
@@ -23,6 +23,7 @@ _WHEN = re.compile(
 _ADVICE = re.compile(
     r"\b(?:suggest(?:ions?)?|recommend(?:ations?)?|advice|tips?|ideas?|should|(?:can|could) (?:you|i)|how do i)\b"
 )
+_PRESENT = re.compile(r"\b(?:currently|these days|nowadays)\b")
 _SUMMARY = re.compile(r"\b(?:summar|recap|overview)")
 _WE = re.compile(r"\b(?:we|our|us)\b")
 _NAME = re.compile(r"(?<=\w )[A-Z]\w+")
@@ -44,6 +45,7 @@ class Query:
     sentences: list[list[int]]  # the terms of each sentence of `text`
     identifiers: frozenset[int]  # terms that name one thing exactly
     names: frozenset[int]  # terms with a capital in mid-sentence
+    fragments: frozenset[int]  # pairs of characters of an unspaced script, which may straddle two words
     period: Period | None
     is_recap: bool  # it asks what happened in the period, whatever that was
     is_question: bool
@@ -74,7 +76,8 @@ def read_query(prompt: str, now: float) -> Query:
     }
     is_question = bool(_QUESTION.search(lowered))
     is_recap = bool(period) and is_question and weights.keys() - dating <= RECAP
-    is_short = len(weights) <= tuning.FOLLOW_UP_TERMS and not weights.keys() <= ROUTINE
+    about_past = asks_about_past(text) and not _PRESENT.search(lowered)
+    is_short = len(weights) <= tuning.FOLLOW_UP_TERMS and (about_past or not weights.keys() <= ROUTINE)
     identifiers = _identifiers(f"{text}\n{focus.rest}")
     for term in [*sorted(identifiers), *map(term_id, terms(focus.rest))]:
         if len(weights) < tuning.QUERY_TERMS:
@@ -85,6 +88,7 @@ def read_query(prompt: str, now: float) -> Query:
         sentences=[sentence for sentence in sentences if sentence],
         identifiers=identifiers,
         names=frozenset(map(term_id, terms(" ".join(_NAME.findall(text))))),
+        fragments=frozenset(term_id(term) for term in terms(text) if len(term) > 1 and is_unspaced(term)),
         period=period,
         is_recap=is_recap,
         is_question=is_question,
@@ -94,7 +98,7 @@ def read_query(prompt: str, now: float) -> Query:
         about_user=bool(_OWN_STORY.search(lowered)),
         about_team=bool(_WE.search(lowered)),
         asks_summary=bool(_SUMMARY.search(lowered)),
-        about_past=asks_about_past(text),
+        about_past=about_past,
         asks_advice=bool(_ADVICE.search(lowered)),
         points_at_screen=bool(_POINTING.search(lowered)),
         asks_when=bool(_WHEN.search(lowered)),

@@ -11,6 +11,7 @@ from harkback.recall.query import Query
 from harkback.recall.ranking import Ranked
 from harkback.recall.repeats import Gist, gist_of, repeats
 from harkback.recall.traits import ENDS_ASKING, ONLY_ASKS
+from harkback.recall.versions import versions_among
 from harkback.recall.vocabulary import ROUTINE
 
 
@@ -27,10 +28,12 @@ def close_to_best(ranked: list[Ranked], store_size: int, slack: float = 0.0) -> 
     """
     best = max((item.fit for item in ranked if item.touches), default=0.0)
     margin = tuning.MARGIN + tuning.MARGIN_BY_SIZE * math.log10(store_size) + slack
+    least = 0 if slack else tuning.FOLLOWING * gate_value(ranked) / (1 + store_size / tuning.FOLLOWING_HALVES_AT)
     return [
         item
         for item in ranked
         if item.touches
+        and item.relevance >= least
         and best - item.fit <= margin + tuning.RELEVANT_SLACK * (item.relevance >= tuning.GATE)
     ]
 
@@ -61,6 +64,19 @@ def without_echoes(index: Index, ranked: list[Ranked], query: Query) -> list[Ran
     return [item for item in ranked if not echoes(item)]
 
 
+def latest_figure_first(
+    index: Index, ranked: list[Ranked], query: Query, worth: Mapping[int, float]
+) -> list[Ranked]:
+    """The versions of the figure that is asked for go first, the newest at the head."""
+    named = query.identifiers.intersection(index.terms_of(ranked[0].row) if ranked else ())
+    versions = {
+        item.key: _in_place_of(item, ranked[0])
+        for item in versions_among(index, ranked, query, worth)
+        if named.issubset(index.terms_of(item.row))
+    }
+    return [*versions.values(), *(item for item in ranked if item.key not in versions)]
+
+
 def current_first(index: Index, ranked: list[Ranked], *, keep_superseded: bool) -> list[Ranked]:
     """Whatever has changed a memory goes before it, even if it does not match the query itself."""
     known = {item.key: item for item in ranked}
@@ -87,7 +103,7 @@ def newest_first(
 
     def tells_of_another(later: str, earlier: str) -> bool:
         """It reads like the earlier one but for a name in the query: queue 2, where queue 1 was asked for."""
-        lacking = matched[earlier] - matched[later] - ROUTINE
+        lacking = matched[earlier] - matched[later] - ROUTINE - query.fragments
         alike = len(held[earlier] & held[later]) >= tuning.LOOK_ALIKE * len(held[earlier] | held[later])
         return bool(lacking) and (alike or not lacking.isdisjoint(query.identifiers))
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from harkback.recall.vocabulary import (
@@ -52,23 +53,23 @@ def read(text: str) -> Reading:
         if not its_words:
             continue
         its_traits = 0
-        for ids, word_traits in map(_read_word, its_words):
+        readings = map(_read_word, its_words)
+        for ids, word_traits in islice(readings, 2):  # a capital here tells of no name
+            sequence += ids
+            its_traits |= word_traits & ~TELLS_NAME
+        for ids, word_traits in readings:
             sequence += ids
             its_traits |= word_traits
         asks = sentence.endswith(("?", "？")) or _is_request(its_words)
         tells_of_self = not asks and bool(its_traits & _SPEAKS_OF_SELF)
         sequence.append(PERSONAL * tells_of_self)
-        traits |= its_traits | TELLS_NAME * any(map(_is_name, its_words[2:]))
+        traits |= its_traits
         personal += tells_of_self
         statements += not asks
         marks += 1
     traits |= ENDS_ASKING * asks | HAS_CODE * ("```" in text)
     traits |= ONLY_ASKS * (not statements and len(text) <= SHORT_REQUEST)
     return Reading(sequence, len(sequence) - marks, traits, personal)
-
-
-def _is_name(word: str) -> bool:
-    return len(word) > 2 and word[0].isupper()
 
 
 def _is_request(its_words: list[str]) -> bool:
@@ -84,6 +85,7 @@ def _read_word(word: str) -> tuple[tuple[int, ...], int]:
         | TELLS_TIME * (lowered in TIME_WORDS)
         | TELLS_NUMBER * (lowered in NUMBER_WORDS or word[0].isdigit())
         | PREFERS * (lowered in PREFERENCES)
+        | TELLS_NAME * (len(word) > 2 and word[0].isupper())
         | NEGATES * (lowered in NEGATIONS)
     )
     return tuple(map(term_id, terms_of_word(word))), traits

@@ -46,7 +46,7 @@ STRENGTH = 0.6  # likewise
 SCORE_MIDDLE, SCORE_SPREAD = 8.0, 7.0  # how points map onto 0 to 1
 
 # The gate, whose value is a probability.
-GATE = 0.38
+GATE = 0.3
 SEARCH_GATE = 0.15
 GATE_LOOKS_AT = 3  # candidates
 BEYOND_DOUBT = 0.9
@@ -55,9 +55,12 @@ JUDGED_LENGTHS = (5, 50)  # terms; a passage outside counts as the nearest lengt
 MOST_ON_TOPIC = 0.2
 
 # What may follow the best match.
-TOUCHING_SHARE = 0.3  # of the query, for an everyday word
+TOUCHING_SHARE = 0.3  # of the query, for everyday words
 TOUCHING_QUESTION = 0.6  # of the best turn's BM25
 TOUCHING_COSINE = 0.3
+TOUCHING_BEST = 0.65  # of the best cosine
+FOLLOWING = 0.3  # of the gate's value for the best
+FOLLOWING_HALVES_AT = 100  # memories
 MARGIN = 1.0  # points
 MARGIN_BY_SIZE = 1.7  # more for each tenfold of memories
 RELEVANT_SLACK = 3.0  # more for one that would pass the gate alone

@@ -1,4 +1,4 @@
-"""The English words that recall knows. Text in other languages is ranked without them."""
+"""The words that recall knows, nearly all English. Text in other languages is ranked without them."""
 
 from harkback.text.terms import term_id, terms
 
@@ -43,6 +43,7 @@ FRAMING = _ids(
     many much ever thing something anything way please help want need like know think wonder suggest recommend
     tip advice give provide describe explain consider specific detail currently recently usually exactly
     actually maybe perhaps quick quickly hey hi hello thanks ok okay yes sure let according based regarding
+    什么 多少 怎么 如何 哪里 哪个 为什么 我们 请 帮 你 这 那 一个 在 有 ですか ますか ください 教えて 何
     """
 )
 # So frequent in any talk or any code that a small store cannot tell how little they mean.

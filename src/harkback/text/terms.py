@@ -16,6 +16,7 @@ LONGEST_TERM = 64
 RESERVED_IDS = 8  # no term has an id below this
 NUMERIC = 1  # this bit is set in the id of a term that starts with a digit
 
+_PARTICLES = frozenset("的了是吗呢吧啊")  # the stop words of Chinese
 _HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 # Scripts written without spaces between words, and Korean, which joins its particles to them.
 UNSPACED = f"{_HAN}\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7af\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
@@ -99,7 +100,7 @@ def _stem(word: str) -> str:
 def _character_pairs(run: str) -> tuple[str, ...]:
     """Most words there have two characters, but a Chinese character can be a word by itself."""
     singles = [character for character in run if len(run) == 1 or "\u3400" <= character <= "\u9fff"]
-    return (*map("".join, pairwise(run)), *singles)
+    return tuple(term for term in (*map("".join, pairwise(run)), *singles) if _PARTICLES.isdisjoint(term))
 
 
 # Compiling these wide character classes takes milliseconds, which a plain ASCII prompt need not pay.
