@@ -97,7 +97,7 @@ def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> lis
     earlier = {other.key: other for other in others if _is_before(other, memory, arrival)}
     judged = (Link(old, memory, judge(old, memory)) for old in earlier.values() if not old.superseded_by)
     links = _unless_ambiguous([link for link in judged if link.verdict.change])
-    guesses = [link for link in links if link.verdict == Verdict(Change.POSSIBLE)]
+    guesses = sorted((link for link in links if link.verdict.is_guess), key=lambda link: link.verdict.doubt)
     links = [link for link in links if link not in guesses[GUESSES:]]
     overtaken = (Link(memory, new, judge(memory, new)) for new in others if new.key not in earlier)
     links += [link for link in overtaken if link.verdict.change]
@@ -210,12 +210,17 @@ def _link(ledger: Ledger, batch: Batch, link: Link) -> None:
         earlier = replace(earlier, superseded_by=later.key, amended_by=None)
     else:
         rules = tuple(rule for rule in earlier.rules if rule not in link.verdict.retired_rules)
-        amender = _current(ledger, batch, [earlier.amended_by]).get(earlier.amended_by or "")
-        newest = amender if amender and amender.said_at > later.said_at else later
-        earlier = replace(earlier, amended_by=newest.key, rules=rules)
+        earlier = replace(earlier, amended_by=_best_amender(ledger, batch, earlier, link), rules=rules)
     ledger.revise(batch, [earlier.key], lambda _: _no_longer_replacing(earlier, later.key))
     replaces = tuple(dict.fromkeys((*later.replaces, earlier.key)))
     ledger.revise(batch, [later.key], lambda own: replace(own, replaces=replaces))
+
+
+def _best_amender(ledger: Ledger, batch: Batch, earlier: Memory, link: Link) -> str:
+    """A memory names one: the surest, and of those the newest."""
+    former = _current(ledger, batch, [earlier.amended_by]).values()
+    links = [link, *(Link(earlier, amender, judge(earlier, amender)) for amender in former)]
+    return min(links, key=lambda each: (each.verdict.doubt, -each.later.said_at)).later.key
 
 
 def _current(ledger: Ledger, batch: Batch, keys: Iterable[str | None]) -> dict[str, Memory]:

@@ -37,11 +37,12 @@ def new_figures(sentence: str) -> list[Figure]:
     return [figure for figure in _figures_in(sentence) if figure.is_news]
 
 
-def revises_figure(text: str, news: Sequence[Figure]) -> bool:
-    """Whether the text has another figure of the same kind as one of these, amid the same words."""
+def revision_in(text: str, news: Sequence[Figure]) -> int:
+    """If the text has another figure of the kind of one of these, amid the same words: how many. Else 0."""
     olds = [old for sentence in wording.own_sentences(text) for old in _figures_in(sentence)] if news else []
     known = {old.value.term for old in olds}
-    return any(_revises(old, new) for new in news if new.value.term not in known for old in olds)
+    shared = (_shared_words(old, new) for new in news if new.value.term not in known for old in olds)
+    return max((count for count in shared if count >= SHARED), default=0)
 
 
 @lru_cache(maxsize=4096)
@@ -72,13 +73,13 @@ def _figure(words: list[Word], at: int) -> Figure:
     )
 
 
-def _revises(old: Figure, new: Figure) -> bool:
+def _shared_words(old: Figure, new: Figure) -> int:
     if old.value.kind != new.value.kind or len({old.counted, new.counted} - {""}) > 1:
-        return False
+        return 0
     if (old.context - new.context) & SCOPES and (new.context - old.context) & SCOPES:
-        return False
+        return 0
     amounts = [float(amount[0]) for figure in (old, new) if (amount := _AMOUNT.match(figure.value.term))]
     if amounts and max(amounts) > LARGEST_STEP * max(min(amounts), 1):
-        return False
+        return 0
     has_unit = old.value.kind not in ("number", "date")
-    return len(old.context & new.context) + bool(old.names & new.names) + has_unit >= SHARED
+    return len(old.context & new.context) + bool(old.names & new.names) + has_unit

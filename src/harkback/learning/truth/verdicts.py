@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from harkback.learning.english import wording
 from harkback.learning.english.software import SCOPES
-from harkback.learning.truth.figures import revises_figure
+from harkback.learning.truth.figures import revision_in
 from harkback.learning.truth.news import MOST_NEWS, SHORT_PASSAGE, news_in, touched_by
 from harkback.learning.truth.statements import Statement, statements_in, statements_of
 from harkback.learning.truth.supersession import Change, change_between, new_convention
@@ -18,6 +18,11 @@ class Verdict:
     change: Change = Change.NONE  # at most POSSIBLE, unless nothing true would be lost with the passage
     retired_rules: tuple[str, ...] = ()
     outdated: frozenset[str] = frozenset()  # the values that clearly no longer hold
+    doubt: float = 0.0  # of two guesses, the one with less is the better
+
+    @property
+    def is_guess(self) -> bool:
+        return self.change == Change.POSSIBLE and not (self.retired_rules or self.outdated)
 
 
 def judge(earlier: Memory, later: Memory) -> Verdict:
@@ -39,8 +44,10 @@ def judge(earlier: Memory, later: Memory) -> Verdict:
     changes |= _changed_conventions(earlier, later)
     if clear := {old: change for old, change in changes.items() if change >= Change.ELLIPTIC}:
         return _clear_verdict(earlier, clear, statements)
-    revised = earlier.role == "user" and revises_figure(earlier.content, news.figures)
-    return Verdict(Change.POSSIBLE if revised or any(changes.values()) else Change.NONE)
+    if any(changes.values()):
+        return Verdict(Change.POSSIBLE)
+    shared = revision_in(earlier.content, news.figures) if earlier.role == "user" else 0
+    return Verdict(Change.POSSIBLE, doubt=1 / shared) if shared else Verdict()
 
 
 def judge_echo(memory: Memory, original: Memory, correction: Memory, outdated: frozenset[str]) -> Verdict:
