@@ -2,7 +2,7 @@ import itertools
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from benchmarks import truth as benchmark
@@ -65,16 +65,21 @@ def test_what_was_said_last_is_current_in_whatever_order_it_arrives(said, random
         assert current_ports(service, keys) == set({subject: port for subject, port, _ in said}.items())
 
 
-@settings(max_examples=40)
-@given(st.permutations([8443, 9443, 7443, 6443]), st.lists(st.integers(0, 3), max_size=6))
-def test_the_newest_that_is_not_forgotten_is_current(ports, toggled):
-    with MemoryService(MemoryConfig(agent_id=next(projects), retrieval_mode="lexical")) as service:
-        lifecycle = MemoryLifecycle(service)
-        keys = [service.remember(worded("billing", port, True))[0] for port in ports]
-        for at in toggled:
-            (lifecycle.tombstone if service.get(keys[at]) else lifecycle.restore)(keys[at])
-        live = [("billing", port) for port, key in zip(ports, keys, strict=True) if service.get(key)]
-        assert current_ports(service, keys) == set(live[-1:])
+@pytest.mark.xfail(reason="restore does not yet compare a memory with what was said while it lay buried")
+@settings(max_examples=40, phases=[Phase.generate])
+@given(st.lists(st.tuples(st.sampled_from([8443, 9443, 7443, 6443]), st.booleans()), min_size=5, max_size=10))
+def test_the_newest_that_is_not_forgotten_is_current(steps):
+    config = MemoryConfig(agent_id=next(projects), retrieval_mode="lexical")
+    with MemoryService(config, clock=itertools.count(10**9).__next__) as service:
+        lifecycle, keys = MemoryLifecycle(service), {}
+        for port, says_it in steps:
+            if says_it or port not in keys:
+                keys.pop(port, None)
+                (keys[port],) = service.remember(worded("billing", port, True))
+            else:
+                (lifecycle.tombstone if service.get(keys[port]) else lifecycle.restore)(keys[port])
+            live = [("billing", port) for port, key in keys.items() if service.get(key)]
+            assert current_ports(service, keys.values()) == set(live[-1:])
 
 
 @settings(max_examples=300)

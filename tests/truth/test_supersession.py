@@ -175,6 +175,12 @@ def test_forgetting_the_middle_of_three_leaves_the_first_outdated(talk):
     assert talk.successor(old) == last
 
 
+def test_forgetting_a_value_that_came_back_leaves_the_one_before_it(talk):
+    first, _, before, back = talk.say(OLD), talk.say(NEW), talk.say(NEWEST), talk.say(NEW)
+    MemoryLifecycle(talk.service).tombstone(back)
+    assert (talk.successor(first), talk.successor(before)) == (before, None)
+
+
 def test_a_teammate_changes_a_shared_fact_but_not_a_personal_one(talk, make_service, clock):
     port, editor = talk.say(OLD), talk.say("My editor is Vim.")
     clock.advance(DAY)

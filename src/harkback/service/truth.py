@@ -1,6 +1,7 @@
 """Keeping the links between a statement and the ones that it changes.
 
-A link always points from what was said earlier to what was said later, so links form no cycle.
+A link points from what was said earlier to what was said later, or from the assistant's echo of an old value
+to the user's correction.
 """
 
 from collections import defaultdict
@@ -53,7 +54,7 @@ def release(ledger: Ledger, batch: Batch, memory: Memory) -> None:
             for other in held.values():
                 if other.key == memory.superseded_by and held[key].superseded_by == memory.key:
                     _link(ledger, batch, Link(freed, other, Verdict(Change.CLEAR)))
-                elif other.key != key and (key in other.replaces or memory.key in other.replaces):
+                elif _came_after(other, freed, memory):
                     _link(ledger, batch, Link(freed, other, judge(freed, other)))
 
 
@@ -138,6 +139,13 @@ def _is_before(one: Memory, other: Memory, arrival: Mapping[str, int]) -> bool:
     if first.session_id == second.session_id and first.position != second.position:
         return first.position < second.position
     return arrival.get(one.key, 0) < arrival.get(other.key, 0)
+
+
+def _came_after(other: Memory, freed: Memory, forgotten: Memory) -> bool:
+    """Within one instant, only the links tell."""
+    if other.said_at != freed.said_at:
+        return other.said_at > freed.said_at
+    return other.key != freed.key and not {freed.key, forgotten.key}.isdisjoint(other.replaces)
 
 
 def _unless_ambiguous(links: list[Link]) -> list[Link]:
