@@ -7,7 +7,7 @@ from harkback.learning.english.lists import phrases, stems
 # It names the value that no longer holds.
 OUTDATED = re.compile(
     r"(?:\b(?:instead of|rather than|in place of|(?:up|down) from)|(?:,| and| but) (?:not|never|no more)"
-    r"|[(,] ?(?:it )?(?:was|previously)|\(not) (?P<old>[^,;()]{1,60}?)"
+    r"|\((?:it )?was|, (?:it )?was(?= \S{0,20}\d)|[(,] ?previously|\(not) (?P<old>[^,;()]{1,60}?)"
     r"(?=[,;()]|\.?$| (?:for|in|when|now|from|as|on|to|before) )",
     re.IGNORECASE,
 )
@@ -44,8 +44,8 @@ _PLAINER = {
     "from": "out of",
     "to": "in favou?r of",
     "switched to": "(?:went|going|gone) (?:back to|with)|cut over to|(?:is|are) back (?:to|on)",
-    "is the": "(?:took|taken|taking|takes) over as",
-    "owns": "(?:took|taken|taking|takes) over|is (?:now )?(?:in charge of|responsible for)",
+    "is the": "(?:has |is )?(?:took|taken|taking|takes) over as",
+    "owns": "(?:has |is )?(?:took|taken|taking|takes) over|is (?:now )?(?:in charge of|responsible for)",
     r"\2 owns \1": r"^\w+ (?:has )?handed (?:over )?(.{1,60}?) (?:over |off )?to (\w+)",
     "disabled": "turned off|switched off",
     "enabled": r"turned on|switched on|(?<=is )on(?= (?:by|in|for|now|again)\b|\W*$)",

@@ -12,7 +12,7 @@ from harkback.learning.english.software import LANGUAGES, RIVALS, SCOPES, with_p
 from harkback.learning.english.words import QUANTITIES
 from harkback.learning.rules.naming import conventions_in
 from harkback.learning.truth.alternatives import has_one_value, swap_between
-from harkback.learning.truth.slots import USE
+from harkback.learning.truth.slots import BE, USE
 from harkback.learning.truth.statements import Statement
 
 
@@ -80,6 +80,8 @@ def _named_as_outdated(earlier: Statement, later: Statement) -> Change:
         return Change.NONE
     if narrower or (lost and gained):
         return Change.POSSIBLE
+    if earlier.verb == BE and not earlier.values and (earlier.terms - named).isdisjoint(later.terms):
+        return Change.NONE  # "it is fine", "done, not fine"
     a_figure = named <= {word.term for word in earlier.says if word.kind in QUANTITIES}
     if a_figure and (earlier.terms - named).isdisjoint(later.terms):
         return Change.NONE  # the same figure for something else
