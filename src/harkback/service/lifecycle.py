@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol, TypedDict, TypeVar
 from harkback.learning.retention import Thresholds, is_discredited
 from harkback.learning.strength import strength
 from harkback.records.memory import EPISODIC, Entry, Memory, Tombstone
-from harkback.service import burial
+from harkback.service import burial, truth
 from harkback.service.lifecycle_policy import Filters, Policy, check_filters, check_tier
 from harkback.service.tick_pass import Pass
 from harkback.store.protocol import Batch
@@ -128,9 +128,15 @@ class MemoryLifecycle(Thresholds):
         def change(batch: Batch, entry: Entry) -> Memory | None:
             return burial.restore(self._engine.ledger, batch, entry)
 
-        return self._engine.guarded(
-            "restore", None, lambda: self._change("restore", key_or_tombstone, change)
-        )
+        def work() -> Memory | None:
+            if not (memory := self._change("restore", key_or_tombstone, change)):
+                return None
+            # What was said while it lay buried may have changed it.
+            engine.contained("review", None, lambda: truth.review(engine, [memory.key]))
+            return memory
+
+        engine = self._engine
+        return engine.guarded("restore", None, work)
 
     def list_tombstones(self, limit: int | None = None) -> list[Tombstone]:
         """Newest first."""
