@@ -20,6 +20,7 @@ PORT, OWNER, REGION = (
         ("Actually it doesn't listen on 8443 anymore.", [PORT]),
         ("No, it's port 9443 these days.", [PORT]),
         ("Not 8443, 9443.", [PORT]),
+        ("nope, Ben, not Ana", [OWNER]),
         ("You're wrong about the port.", [PORT]),
         ("You're wrong about the staging API.", []),
         ("No, it's on line 40.", []),

@@ -65,7 +65,6 @@ def test_what_was_said_last_is_current_in_whatever_order_it_arrives(said, random
         assert current_ports(service, keys) == set({subject: port for subject, port, _ in said}.items())
 
 
-@pytest.mark.xfail(reason="restore does not yet compare a memory with what was said while it lay buried")
 @settings(max_examples=40, phases=[Phase.generate])
 @given(st.lists(st.tuples(st.sampled_from([8443, 9443, 7443, 6443]), st.booleans()), min_size=5, max_size=10))
 def test_the_newest_that_is_not_forgotten_is_current(steps):

@@ -59,6 +59,12 @@ def test_the_assistant_makes_no_rule(talk):
         (MAIN, "push this fix"),
         ("We always use pnpm, never npm.", "how do I add a dependency?"),
         ("Never deploy on Fridays.", "ship it"),
+        (MAIN, "get this merged"),
+        ("Always write docstrings in NumPy style.", "write a function that parses dates"),
+        ("Always write docstrings in NumPy style.", "document this function"),
+        ("Always run mypy before you tell me you're done.", "fix the bug in parser.py"),
+        ("Always use npm for installing packages.", "add lodash to the project"),
+        ("Always answer in British English.", "explain closures in JavaScript"),
         ("Always use tabs.", "implement the CSV parser"),
         ("Every migration must be reversible.", "add a nullable email column to accounts"),
         ("Always use type hints in Python.", "write a function that merges two sorted lists"),
@@ -194,6 +200,12 @@ def test_changing_one_rule_of_a_passage_keeps_the_other_and_can_be_taken_back(ta
 def test_neither_the_assistant_nor_an_exception_lifts_a_rule(talk, text, role):
     talk.say("Always use pnpm."), talk.say(text, role)
     assert talk.rules() == ["Always use pnpm."]
+
+
+def test_a_rule_comes_before_the_assistants_words_against_it(talk_either_way):
+    rule = talk_either_way.say("Never use print for logging.")
+    talk_either_way.say("From now on I'll use print for logging.", "assistant")
+    assert rule in talk_either_way.ask("add logging").splitlines()[1]
 
 
 def test_any_text_can_be_made_a_rule(talk):

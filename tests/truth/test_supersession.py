@@ -37,6 +37,7 @@ def test_a_true_fact_is_not_retired(talk_either_way):
         ("We use Jest for tests.", "We use Vitest instead of Jest."),
         ("Our CI is Jenkins.", "We switched to GitHub Actions."),
         ("Ana owns billing.", "Ben has taken over billing."),
+        ("Ben owns checkout.", "Ben left the company; Aisha took over checkout."),
         ("The port is 8443.", "THE PORT IS NOW 9443\r\n"),
     ],
 )
@@ -74,6 +75,11 @@ def test_when_unsure_both_are_injected_with_their_dates_the_newer_first(talk_eit
         f"- [2027-01-17 user #{new}] We use Vitest for tests.",
         f"- [2027-01-16 user #{old}] We use Jest for tests.",
     ]
+
+
+def test_a_move_comes_before_the_old_address(talk):
+    old, new = talk.say("I live in Berlin."), talk.say("I just moved to Lisbon.")
+    assert talk.found("where do I live?") == [new, old]
 
 
 def test_a_change_that_could_be_to_either_of_two_facts_retires_neither(talk):

@@ -21,7 +21,7 @@ REACH = 10  # terms on each side of a figure that may say what it measures
 ANSWERS = 0.4  # the share of the question that must stand around the best figure
 SAME_FIGURE = 0.65  # and the share of that, around another
 SAME_IF_REVISED = 0.45  # or around one that is called new
-TERSE = 8  # terms; a passage this short is about something else if it lacks any word
+TERSE = 10  # terms; so short a passage was read exactly when it came, and linked if it changed anything
 
 _SCOPES = frozenset(map(term_id, SCOPES))
 _REVISING = frozenset(map(term_id, REVISING_WORDS))
@@ -59,6 +59,7 @@ def versions_among(
         return (
             figure.worth >= enough * best.worth
             and not is_doubted
+            and (item is own[0] or len(terms[item.key]) > TERSE)
             and not _is_about_another(terms[item.key], best, query)
         )
 
@@ -78,7 +79,7 @@ def _best_figure(terms: list[int], worth: Mapping[int, float]) -> _Figure:
 def _is_about_another(terms: list[int], best: _Figure, query: Query) -> bool:
     """Whether it has, say, the billing port, where the question and the best figure have the search port."""
     missing = (query.weights.keys() & best.around).difference(terms)
-    if missing and (len(terms) <= TERSE or missing & (query.identifiers | _SCOPES)):
+    if missing & (query.identifiers | _SCOPES):
         return True
     qualified = {noun for word, noun in pairwise(best.around) if word in missing and noun in query.weights}
     qualifiers = {word for word, noun in pairwise(terms) if noun in qualified}

@@ -1,7 +1,7 @@
 """Keeping the links between a statement and the ones that it changes.
 
-A link points from what was said earlier to what was said later, or from the assistant's echo of an old value
-to the user's correction.
+A link points from what was said earlier to what was said later, or from the assistant's words to the user's
+correction or rule that they go against.
 """
 
 from collections import defaultdict
@@ -13,7 +13,7 @@ from harkback.learning.rules import rules_in
 from harkback.learning.truth.denial import denied, sounds_like_denial
 from harkback.learning.truth.news import searches_for
 from harkback.learning.truth.supersession import Change
-from harkback.learning.truth.verdicts import Verdict, judge, judge_echo
+from harkback.learning.truth.verdicts import Verdict, defies, judge, judge_echo
 from harkback.records.memory import Memory
 from harkback.service.engine import Engine
 from harkback.store.ledger import Ledger
@@ -104,6 +104,8 @@ def _links_of(engine: Engine, memory: Memory, arrival: Mapping[str, int]) -> lis
     links += [link for link in overtaken if link.verdict.change]
     if memory.role == "assistant":
         links += _echoes(_corrections(engine.ledger, others), [memory])
+        defied = (other for other in others if not other.superseded_by and defies(memory, other))
+        links += [Link(memory, rule, Verdict(Change.POSSIBLE)) for rule in defied]
     else:
         links += _denials(engine, memory)
     for link in list(links):

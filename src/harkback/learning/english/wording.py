@@ -96,7 +96,7 @@ _OF_ONESELF = re.compile(r"\b(?:I|[Mm]y|me)\b")
 _QUOTATION = re.compile(
     r"""(?<!\w)(?:"[^"\n]{1,400}"|“[^”\n]{1,400}”|`[^`\n]{1,400}`|'[^'\n]{1,400}'(?!\w))"""
 )
-_WE_WILL = phrases("we'll|we will|we(?:'re| are) going to|let's")
+_WE_WILL = phrases("(?:we|i)(?:'ll| will)|we(?:'re| are) going to|let's")
 _LONGEST_QUOTED_NAME = 3  # words
 _CODE_LINE = re.compile(r"\s*(?:>|//|/\*|\$ |[a-z_][\w.]{0,60} = |Traceback|\[?\d{4}-\d\d-\d\d[T ]\d)")
 
@@ -136,7 +136,9 @@ def unquoted(sentence: str) -> str:
 def decided(sentence: str) -> str:
     """The "we'll" of "from now on we'll use tabs" marks no plan, but a decision."""
     is_decision = _WE_WILL.search(sentence) and FROM_NOW_ON.search(sentence)
-    return _WE_WILL.sub("we", sentence) if is_decision else sentence
+    return (
+        _WE_WILL.sub(lambda will: "I" if will[0][0] in "Ii" else "we", sentence) if is_decision else sentence
+    )
 
 
 def _name_or_gap(quotation: re.Match[str]) -> str:

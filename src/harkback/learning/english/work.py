@@ -7,7 +7,7 @@ from harkback.learning.english.lists import phrases, stems
 KINDS = {
     "commit": """
         git commit push? merge? rebase squash pr pull-request cherry-pick amend force-push main? master?
-        trunk? upstream? remote? gitignore land? check-in version-control
+        trunk? upstream? remote? gitignore land? ship? check-in version-control
     """,
     "branch": "branch? checkout? worktree",
     "release": """
@@ -32,9 +32,9 @@ KINDS = {
     """,
     "interface": """
         css tailwind component? react? vue svelte button? page? modal? form? layout? view? ui frontend html
-        style? header? footer navbar screen? dialog? dropdown sidebar accessibility aria alt? logo? icon?
-        image? photo? colour? color? font? jsx tsx widget i18n user-facing picker tooltip checkbox spinner?
-        banner?
+        styling? restyle header? footer navbar screen? dialog? dropdown sidebar accessibility aria alt? logo?
+        icon? image? photo? colour? color? font? jsx tsx widget i18n user-facing picker tooltip checkbox
+        spinner? banner?
     """,
     "logging": "log? logger print? console? debug? telemetry trace?",
     "secret": """
@@ -44,7 +44,7 @@ KINDS = {
     "access": "auth login signup sign-up oauth jwt password hash? permission? session? cookie?",
     "bug": "bug? bugfix crash? fix? regression? broken?",
     "error": "error? exception? error-handling catch? throw? raise? swallow? panic? unwrap? retry?",
-    "docs": "docs readme markdown guide? tutorial? wiki",
+    "docs": "docs docstring document? readme markdown guide? tutorial? wiki",
     "container": "docker dockerfile container? containerize containerise base-image compose? podman",
     "infrastructure": """
         terraform pulumi kubernetes kubectl helm? provision? infrastructure infra bucket? cluster? pod?
@@ -56,16 +56,20 @@ KINDS = {
     "deletion": "delete? rm wipe? purge? clean-up cleanup drop? truncate? destructive? erase? prune? remove?",
     "time": "timestamp utc timezone datetime date? created_at updated_at iso-8601",
     "money": "price? cost? money? currency? euro? dollar? cent? invoice? discount? tax? amount? refund?",
-    "function": "function? argument? helper? def signature?",
-    "class": "class? method? attribute? constructor subclass dataclass inheritance? interface? struct",
+    "function": "function? argument? helper? docstring def signature?",
+    "class": "class? docstring method? attribute? constructor subclass dataclass inheritance? struct",
     "code": """
         code? variable? import? module? script? comment? indent semicolon lint type-hint annotation? export?
         refactor constant? decorator? async callback? line-length snake_case camelcase file? quote? enum type?
-        docstring tab? spaces? ternary loop? nested? global? eval await const lambda? early-return f-string
+        tab? spaces? ternary loop? nested? global? eval await const lambda? early-return f-string
     """,
 }
 # Rules about these say how to write code, and so govern only a task that writes some.
 CODE = frozenset({"code", "function", "class"})
+# A rule about how work ends governs any that changes something.
+FINISHING = phrases(r"""
+    before (?:you )?(?:\S+ ){0,4}(?:done|finish\w*)|after (?:every|each|any) (?:change|edit|task)
+""")
 # A rule about the manner of answering governs any work.
 MANNER = phrases(r"""
     (?:answer|reply|respond|talk to me) (?:\w+ )?(?:in|with)|be (?:concise|brief|terse)|apologi[sz]e|call me
@@ -92,6 +96,7 @@ INSTRUCTING = stems("""
     moving must need never new prefer provide remember rule sure thing time use want way whenever write
 """)
 
+ADDS_A_PACKAGE = phrases(r"add \S+ (?:to (?:the|this|our) (?:project|repo|app)|as a)")
 IMPLEMENTS = phrases("implement|code up")
 WRITES_CODE = phrases("""
     write|implement|create|build|refactor|rewrite|generate|scaffold|code up|port|add (?:a|an|another)

@@ -13,7 +13,7 @@ from harkback.text.english import STOP_WORDS
 from harkback.text.sentences import sentences
 from harkback.text.terms import words
 
-ANY_WORK = "any"
+ANY_WORK, ANY_CHANGE = "any", "change"  # kinds of work beside those that have words
 SHORT_RULE = 10  # words; in a longer one, a word of work may be there by chance
 
 _IDENTIFIER = re.compile(r"`|\w_\w|\w/|[a-z][A-Z]|\w\.[a-z]{1,4}\b|\w\(\)|\d\.\d|\B--\w")
@@ -53,14 +53,19 @@ def is_about_software(text: str) -> bool:
     if any(cue.certain for cue in cues) or terms & LANGUAGES - work.AMBIGUOUS_LANGUAGES:
         return True
     hints = {stem(cue.word) for cue in cues} | terms & (_TECHNICAL | work.TASK_VERBS)
-    is_terse_order = len(terms) < 4 and usual(text.partition(" ")[0]) in _CUES  # "ship it"
-    return len(hints) > 1 or is_terse_order or bool(_IDENTIFIER.search(text))
+    # "ship it", "get this merged"
+    is_terse_order = len(terms) < 4 and cues and (usual(text.partition(" ")[0]) in _CUES or "this" in terms)
+    return len(hints) > 1 or bool(
+        is_terse_order or _IDENTIFIER.search(text) or work.ADDS_A_PACKAGE.search(text)
+    )
 
 
 def work_of_rule(rule: str) -> frozenset[str]:
     """A rule that names a kind of work is not about all code, and one that names a language is."""
     if work.MANNER.search(rule):
         return frozenset({ANY_WORK})
+    if work.FINISHING.search(rule):
+        return frozenset({ANY_CHANGE})
     cues = _cues_in(_QUOTED_NAME.sub("", rule))
     if len(rule.split()) > SHORT_RULE:
         cues = _salient(cues) if is_about_software(rule) else ()
@@ -73,13 +78,15 @@ def work_of_task(prompt: str) -> frozenset[str]:
     """Rules for writing code govern a task that writes some, not each that mentions a part of it."""
     found = frozenset(cue.kind for cue in _cues_in(prompt))
     if all(map(work.ONLY_ASKS.match, sentences(prompt))) and not work.ASKS_HOW.search(prompt):
-        return frozenset({ANY_WORK} if found else ())
+        return frozenset({ANY_WORK} if found or languages_of(prompt) else ())
+    if work.ADDS_A_PACKAGE.search(prompt):
+        found |= {"dependency"}
     if work.IMPLEMENTS.search(prompt) and found.isdisjoint(work.CODE):
         found |= {"function"}
     writes, in_a_language = work.WRITES_CODE.search(prompt), languages_of(prompt)
     if (writes and found & work.CODE) or (in_a_language and (writes or found)):
-        return found | {"code", ANY_WORK}
-    return found - work.CODE | {ANY_WORK} if found else found
+        return found | {"code", ANY_WORK, ANY_CHANGE}
+    return found - work.CODE | {ANY_WORK, ANY_CHANGE} if found else found
 
 
 def languages_of(text: str) -> frozenset[str]:

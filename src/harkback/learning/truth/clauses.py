@@ -31,9 +31,9 @@ def clauses(sentence: str) -> list[Clause]:
         is_reason = joint.strip(",;:-–— ").lower() in _REASONS
         stands_alone = _has_verb(piece) and (joint != " and " or len(piece.split()) > 2)
         stands_alone &= not piece.startswith("not ")
-        if (has_verb or joint.startswith(";")) and (stands_alone or is_reason):
+        if joint.startswith(";") or (has_verb and (stands_alone or is_reason)):
             found.append(Clause(piece, is_reason))
-            has_verb = True
+            has_verb = stands_alone or is_reason
         else:
             found[-1] = found[-1]._replace(text=found[-1].text + joint + piece)
             has_verb = has_verb or stands_alone

@@ -12,6 +12,7 @@ from harkback.learning.english.software import RIVALS
 from harkback.learning.rules import gist, is_rule
 from harkback.learning.rules.topics import names_in
 from harkback.learning.truth.figures import Figure, new_figures
+from harkback.learning.truth.slots import LIVE, MOVE
 from harkback.learning.truth.statements import Statement, statements_in, statements_of
 from harkback.records.memory import Memory, Role
 
@@ -99,6 +100,8 @@ def _can_change(statement: Statement, *, short: bool) -> bool:
 
 def _reach(statement: Statement) -> frozenset[str]:
     terms = statement.terms | statement.outdated
+    if statement.verb == MOVE and not statement.about:
+        terms |= {LIVE}
     return terms.union(*(RIVALS[term] for term in terms if term in RIVALS))
 
 

@@ -9,7 +9,7 @@ from harkback.learning.english.software import LANGUAGES, SCOPES
 from harkback.learning.english.words import QUANTITIES, Word, content
 from harkback.learning.truth.clauses import verb_at
 
-BE, USE = stem("be"), stem("use")
+BE, USE, LIVE, MOVE = map(stem, ("be", "use", "live", "move"))
 
 _CHANGES = grammar.CHANGE_VERBS | grammar.SWAP_VERBS | grammar.END_VERBS
 _EMPTY_VERBS = grammar.LINKING_VERBS | {BE, "have", "do"}

@@ -12,7 +12,7 @@ from harkback.learning.english.software import LANGUAGES, RIVALS, SCOPES, with_p
 from harkback.learning.english.words import QUANTITIES
 from harkback.learning.rules.naming import conventions_in
 from harkback.learning.truth.alternatives import has_one_value, swap_between
-from harkback.learning.truth.slots import BE, USE
+from harkback.learning.truth.slots import BE, LIVE, MOVE, USE
 from harkback.learning.truth.statements import Statement
 
 
@@ -111,6 +111,8 @@ def _new_value(earlier: Statement, later: Statement) -> Change:
     if (lost and gained and (other_scope or not between_rules)) or not (swap := swap_between(earlier, later)):
         return Change.NONE
     shared = earlier.terms & with_purposes(later.terms) | later.terms & with_purposes(earlier.terms)
+    if not shared and (earlier.verb, later.verb) == (LIVE, MOVE):
+        return Change.POSSIBLE  # "I live in Berlin", "I moved to Lisbon"
     if not shared - {earlier.verb} and not (swap.old[0].is_value and (shared or swap.old[0].term in RIVALS)):
         return Change.NONE
     if later.announces_change and not (lost and gained):

@@ -50,6 +50,14 @@ def judge(earlier: Memory, later: Memory) -> Verdict:
     return Verdict(Change.POSSIBLE, doubt=1 / shared) if shared else Verdict()
 
 
+def defies(reply: Memory, memory: Memory) -> bool:
+    """Whether the assistant's passage goes against one of the memory's rules."""
+    news = news_in(reply.content, reply.role).statements
+    return any(
+        change_between(old, new) for rule in memory.rules for old in statements_of(rule) for new in news
+    )
+
+
 def judge_echo(memory: Memory, original: Memory, correction: Memory, outdated: frozenset[str]) -> Verdict:
     """What the correction of `original` does to an assistant's passage that repeats its outdated value."""
     if memory.role != "assistant" or not outdated or memory.key == correction.key:
