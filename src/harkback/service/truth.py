@@ -22,6 +22,7 @@ from harkback.store.protocol import Batch
 FIRST_PASSAGES, LAST_PASSAGES = 8, 4  # of a turn; what lies between is pasted, not said
 CANDIDATES = 12  # best keyword matches that a new statement is compared with
 RULE_CANDIDATES = 40  # among which the rules are looked for that a new rule is compared with
+DISCREDITED = 0.25  # confidence; two contradictions take a new memory below it
 GUESSES = 3  # memories that a passage may amend without any clear change
 
 
@@ -68,6 +69,13 @@ def reapply(ledger: Ledger, batch: Batch, memory: Memory) -> None:
     for link in [*links, *_echoes(links, earlier)]:
         verdict = link.verdict if link.verdict.change else Verdict(Change.POSSIBLE)
         _link(ledger, batch, link._replace(verdict=verdict))
+
+
+def heed_doubt(ledger: Ledger, batch: Batch, memory: Memory) -> None:
+    """A memory that feedback has discredited no longer keeps down what it replaced."""
+    if memory.replaces and memory.confidence < DISCREDITED:
+        release(ledger, batch, memory)
+        ledger.revise(batch, [memory.key], lambda own: replace(own, replaces=()))
 
 
 def reinstate(engine: Engine, key: str) -> bool:

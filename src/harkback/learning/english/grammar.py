@@ -66,6 +66,8 @@ REVISING_WORDS = stems("""
     adjust bump change currently decrease expand extend grow improve increase lately latest move new postpone
     raise reach recently reduce reschedule revise shorten update upgrade
 """)
+# In the present tense these tell of a routine: "metrics are pushed to Graphite".
+ROUTINE_VERBS = stems("convert cut hand move push rewrite roll scale shift transfer trim update")
 REDIRECTING_VERBS = stems("switch change migrate replace swap drop")  # a change even as an order
 SWAP_VERBS = stems("replace rename swap")  # their object is what no longer holds
 END_VERBS = stems("""

@@ -37,6 +37,8 @@ class Slots:
 def slots_of(words: list[Word], *, is_order: bool) -> Slots:
     head, verbs, tail = _split_at_verb(words)
     verb = _CHANGE if _is_set_to_a_figure(verbs, tail) else _main_verb(verbs)
+    if _is_routine(verbs, tail) and not is_order:
+        verb = f"{verb} routinely"  # which is in no list of verbs
     negated = sum(word.text in grammar.NEGATIONS or word.text in grammar.OPPOSITES for word in words) % 2 == 1
     slots = Slots(
         verb_words=[word.text for word in verbs],
@@ -97,6 +99,17 @@ def _is_set_to_a_figure(verbs: Sequence[Word], tail: Sequence[Word]) -> bool:
     return was_done and len(tail) > 1 and tail[0].text == "to" and tail[1].kind in QUANTITIES
 
 
+def _is_routine(verbs: Sequence[Word], tail: Sequence[Word]) -> bool:
+    """That "the job moves files to S3" says what it does, not that anything has changed."""
+    if not verbs or verbs[-1].term not in grammar.CHANGE_VERBS:
+        return False
+    is_passive = verbs[0].text in ("is", "are") and not verbs[-1].text.endswith("ing")
+    to_a_figure = any(word.kind in QUANTITIES for word in tail[:3])
+    is_plain = len(verbs) == 1 and verbs[0].text in ("convert", "push", "transfer")
+    present = (is_passive and verbs[-1].term in grammar.ROUTINE_VERBS) or is_plain
+    return verbs[-1].text.endswith("s") or (present and not to_a_figure)
+
+
 def _main_verb(verbs: Sequence[Word]) -> str:
     if not verbs:
         return BE
@@ -105,8 +118,6 @@ def _main_verb(verbs: Sequence[Word]) -> str:
         return BE
     if last.text in grammar.AUXILIARIES:
         return "have" if last.text.startswith("ha") else "do"
-    if last.term in grammar.CHANGE_VERBS and last.text.endswith("s"):
-        return last.text  # "the job moves files to S3" says what it does, not that anything has changed
     return USE if last.text == "using" else last.term
 
 
