@@ -60,7 +60,9 @@ def stores(folder: Path) -> Iterator[Store]:
             vectors = {memory.key: _vector(memory) for memory in store.embedded}
             lent.setdefault(name, list(vectors.values()))
             borrow = random.Random(number).choice
-            store.index.add_vectors({m.key: vectors.get(m.key) or borrow(spare or ()) for m in store.memories})
+            store.index.add_vectors(
+                {m.key: vectors.get(m.key) or borrow(spare or ()) for m in store.memories}
+            )
             yield store
     # Its questions are a matter for rules, but its talk of code shows the gate what to let be.
     for number, conversation in enumerate(datasets.load(folder, "memorycode", "fit", SILENCE_STORES)):

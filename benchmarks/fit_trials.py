@@ -66,7 +66,9 @@ class Trials:
 
     def of_large_store(self, index: Index, conversations: Sequence[Store]) -> Iterator[Trial]:
         asked = [trial for store in conversations for trial in _questions(store, "all sets", index)]
-        yield from self._random.sample([each for each in asked if each.wanted.keys() & index.row_of.keys()], 120)
+        yield from self._random.sample(
+            [each for each in asked if each.wanted.keys() & index.row_of.keys()], 120
+        )
         yield from self._silences(index, "unrelated to all sets", self._unrelated, 200)
 
     def of_small_stores(self) -> Iterator[Trial]:
@@ -140,7 +142,9 @@ def _questions(store: Store, group: str, index: Index) -> Iterator[Trial]:
     for question in store.questions:
         keys = [key for turn in question.evidence for key in store.keys[turn]]
         if keys:
-            yield Trial(group, index, question.text, dict.fromkeys(keys, 1 / len(question.evidence)), question.at)
+            yield Trial(
+                group, index, question.text, dict.fromkeys(keys, 1 / len(question.evidence)), question.at
+            )
 
 
 def _read_cases() -> Iterator[Case]:

@@ -30,15 +30,23 @@ def main() -> None:
     parser.add_argument(
         "--rebuild", action="store_true", help="do not use the large stores of an earlier run"
     )
+    parser.add_argument(
+        "--embed-up-to",
+        type=arguments.positive,
+        default=max(SIZES),
+        metavar="SIZE",
+        help="a mixed store of more memories is measured without the model only",
+    )
     arguments.add_jobs(parser)
     options = parser.parse_args()
 
     stores = []
     for size in sorted(options.sizes, reverse=True):  # the slowest job starts first
         if size > LARGEST_OF_ONE_SET:
-            stores.append(
-                ((size, "All sets"), partial(mixed, options.data, options.part, size, options.rebuild))
+            job = partial(
+                mixed, options.data, options.part, size, options.rebuild, size <= options.embed_up_to
             )
+            stores.append(((size, "All sets"), job))
             continue
         for name in datasets.NAMES:
             for first in range(len(datasets.files(options.data, name, options.part, STORES_PER_SET))):
@@ -72,7 +80,7 @@ def main() -> None:
             [
                 f"{size:,}",
                 source,
-                *(len(row[HARKBACK].values(measure)) for measure in ("silent", "answered")),
+                *(len(row[WITHOUT_MODEL].values(measure)) for measure in ("silent", "answered")),
                 *(share(row[system].mean(measure)) for system, measure in columns),
             ]
             for (size, source), row in sorted(table.items(), key=lambda item: item[0][0])
@@ -97,24 +105,25 @@ def of_one_set(data: Path, part: Part, size: int, name: str, first: int) -> Resu
         return _measure(service, datasets.unrelated_prompts(data, part), related[:RELATED_PROMPTS])
 
 
-def mixed(data: Path, part: Part, size: int, rebuild: bool) -> Results:
+def mixed(data: Path, part: Part, size: int, rebuild: bool, model: bool) -> Results:
     with scratch_folder(in_memory=True) as home:
-        corpus.copy_store(data, size, Path(home), rebuild=rebuild)
-        with MemoryService(config_in(home, retrieval_mode="hybrid")) as service:
+        corpus.copy_store(data, size, Path(home), rebuild=rebuild, embedded=size if model else 0)
+        with MemoryService(config_in(home, retrieval_mode="hybrid" if model else "lexical")) as service:
             related = corpus.questions(data, size)[:RELATED_PROMPTS]
             return _measure(service, datasets.unrelated_prompts(data, part), related)
 
 
-def _measure(hybrid: MemoryService, unrelated: Sequence[str], related: Sequence[str]) -> Results:
-    results = {HARKBACK: Scores(), WITHOUT_MODEL: Scores()}
-    with MemoryService(replace(hybrid.config, retrieval_mode="lexical")) as lexical:
-        for scores, service in zip(results.values(), (hybrid, lexical), strict=True):
-            for prompt in unrelated:
-                scores.add("silent", not ask(service, prompt))
-            for prompt in related:
-                scores.add("answered", bool(ask(service, prompt)))
-    check(hybrid)
-    return results
+def _measure(service: MemoryService, unrelated: Sequence[str], related: Sequence[str]) -> Results:
+    scores = Scores()
+    for prompt in unrelated:
+        scores.add("silent", not ask(service, prompt))
+    for prompt in related:
+        scores.add("answered", bool(ask(service, prompt)))
+    check(service)
+    if service.config.retrieval_mode == "lexical":
+        return {WITHOUT_MODEL: scores}
+    with MemoryService(replace(service.config, retrieval_mode="lexical")) as lexical:
+        return {HARKBACK: scores} | _measure(lexical, unrelated, related)
 
 
 if __name__ == "__main__":

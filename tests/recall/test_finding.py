@@ -86,16 +86,22 @@ def test_a_search_lists_what_holds_even_an_everyday_word(either, tell, backgroun
 
 def test_neighbours_do_not_ride_along(either, background, recalled):
     background(either)
-    assert recalled(either, "how long are gateway logs kept?") == ["Gateway logs are retained for ninety days."]
+    assert recalled(either, "how long are gateway logs kept?") == [
+        "Gateway logs are retained for ninety days."
+    ]
     assert either.assemble("how long are gateway logs kept?", "s")
     assert either.assemble("how long are gateway logs kept?", "s") == ""
 
 
-@pytest.mark.parametrize("template", ["{question}\n{log}", "{log}\n{question}", "```\n{log}\n```\n{question}"])
+@pytest.mark.parametrize(
+    "template", ["{question}\n{log}", "{log}\n{question}", "```\n{log}\n```\n{question}"]
+)
 def test_a_question_is_found_beside_a_pasted_log(either, tell, background, recalled, template):
     background(either)
     tell(either, fact := "The thumbnail worker runs out of memory on TIFF files above 40 MB.")
-    log = "\n".join(f"2027-01-15 08:00:{n % 60:02} INFO [http] GET /v1/items/{n} 200 {n}ms" for n in range(900))
+    log = "\n".join(
+        f"2027-01-15 08:00:{n % 60:02} INFO [http] GET /v1/items/{n} 200 {n}ms" for n in range(900)
+    )
     prompt = template.format(question="Why does the thumbnail worker keep dying?", log=log)
     assert recalled(either, prompt) == [fact]
     assert recalled(either, log) == []
@@ -127,7 +133,9 @@ def test_a_follow_up_leans_on_the_prompt_before_it(either, tell):
 )
 def test_a_relative_date_picks_its_memory(either, clock, phrase, wanted):
     keys = [
-        either.capture(f"We tuned the cache for the {page} page.", page, role="user", at=clock.now - days * DAY)[0]
+        either.capture(
+            f"We tuned the cache for the {page} page.", page, role="user", at=clock.now - days * DAY
+        )[0]
         for page, days in (("search", 61), ("profile", 8), ("checkout", 1))
     ]
     assert either.assembler.assemble(f"which cache did we tune {phrase}?").records[0].key == keys[wanted]
@@ -143,7 +151,12 @@ def test_a_recap_needs_no_word_in_common(either, clock, recalled):
 def test_a_past_question_brings_its_answer(either, tell, background, recalled, asked):
     background(either)
     tell(either, asked, session="debugging")
-    tell(either, answer := "One query ran for every row. A join fixed it.", role="assistant", session="debugging")
+    tell(
+        either,
+        answer := "One query ran for every row. A join fixed it.",
+        role="assistant",
+        session="debugging",
+    )
     assert recalled(either, "why was the catalogue page slow?")[0] == answer
 
 

@@ -28,7 +28,13 @@ def test_a_followed_a_reloaded_and_a_rebuilt_index_agree(make_service, clock, mo
     monkeypatch.setattr(retriever, "UNSAVED", 0)
     service, chance, keys = make_service(retrieval_mode=mode), random.Random(seed), []
     lifecycle = MemoryLifecycle(service)
-    changes = [lifecycle.tombstone, lifecycle.tombstone, lifecycle.restore, lifecycle.forget_hard, service.correct]
+    changes = [
+        lifecycle.tombstone,
+        lifecycle.tombstone,
+        lifecycle.restore,
+        lifecycle.forget_hard,
+        service.correct,
+    ]
     for step in range(60):
         clock.advance(chance.choice([0, 60, 86_400]))
         text = f"{chance.choice(SUBJECTS)} {chance.choice(CLAIMS).format(chance.randrange(4))}"
@@ -58,7 +64,9 @@ def model_folder(tmp_path):
 
 def test_another_model_embeds_everything_again(make_service, model_folder, monkeypatch):
     embedded, encode = [], Encoder.encode
-    monkeypatch.setattr(Encoder, "encode", lambda self, text: embedded.append(self.name) or encode(self, text))
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, text: embedded.append(self.name) or encode(self, text)
+    )
     make_service(model=DEFAULT_MODEL).capture(FACT)
     for model in (DEFAULT_MODEL, str(model_folder), str(model_folder)):
         monkeypatch.setenv("HARKBACK_MODEL", model)

@@ -31,7 +31,11 @@ def test_age_alone_never_hides_the_only_relevant_memory(either, tell, background
     ("earlier", "later", "prompt"),
     [
         ("The port is 8443.", "The port is now 9443.", "which port?"),
-        ("Test coverage is at 71%.", "With the parser done, test coverage reached 78%.", "what is the test coverage?"),
+        (
+            "Test coverage is at 71%.",
+            "With the parser done, test coverage reached 78%.",
+            "what is the test coverage?",
+        ),
         ("Der Server läuft auf Port 8443.", "Der Server läuft jetzt auf Port 9443.", "Port vom Server?"),
         ("服务器的端口是8443", "服务器的端口改成了9443", "服务器的端口是多少？"),
     ],
@@ -66,10 +70,13 @@ def test_a_signal_can_be_scaled(lexical):
 
 
 @pytest.mark.parametrize(
-    "names", [("q0x", "q1x", "q2x"), ("A", "B", "C"), ("staging", "production", "preview"), ("4411", "4412", "4413")]
+    "names",
+    [("q0x", "q1x", "q2x"), ("A", "B", "C"), ("staging", "production", "preview"), ("4411", "4412", "4413")],
 )
 def test_a_later_look_alike_does_not_pass_the_one_that_was_asked_for(either, tell, names):
-    keys = tell(either, *(f"The nightly report queue for {name} is drained by two workers." for name in names))
+    keys = tell(
+        either, *(f"The nightly report queue for {name} is drained by two workers." for name in names)
+    )
     prompts = [f"how many workers drain the nightly report queue for {name}?" for name in names]
     assert [either.search(prompt)[0]["key"] for prompt in prompts] == keys
     assert [either.assembler.assemble(prompt).records[0].key for prompt in prompts] == keys

@@ -15,7 +15,18 @@ from harkback.text.terms import RESERVED_IDS, term_id, terms
 from harkback.text.tokens import estimate_tokens
 
 NOW = datetime(2027, 1, 15, 8, tzinfo=UTC).timestamp()  # a Friday
-PIECES = ["A sentence ends here. ", "word ", "\n", "\n\n", "\r\n", "```\n", "# Title\n", "So:\n", "x" * 700, "句子。"]
+PIECES = [
+    "A sentence ends here. ",
+    "word ",
+    "\n",
+    "\n\n",
+    "\r\n",
+    "```\n",
+    "# Title\n",
+    "So:\n",
+    "x" * 700,
+    "句子。",
+]
 
 documents = st.lists(
     st.builds(lambda piece, times: piece * times, st.sampled_from(PIECES), st.sampled_from([1, 1, 3, 40]))
@@ -78,7 +89,9 @@ def test_terms(text, expected):
     assert terms(text) == expected
 
 
-@pytest.mark.parametrize(("text", "least"), [("word " * 100, 100), ("a[i]=b(c);" * 20, 120), ("用户" * 50, 100)])
+@pytest.mark.parametrize(
+    ("text", "least"), [("word " * 100, 100), ("a[i]=b(c);" * 20, 120), ("用户" * 50, 100)]
+)
 def test_the_token_estimate_is_fair_to_code_and_other_scripts(text, least):
     assert least <= estimate_tokens(text) <= 2 * least
 
@@ -97,7 +110,9 @@ def test_the_token_estimate_is_fair_to_code_and_other_scripts(text, least):
 )
 def test_periods(phrase, first, last):
     period = period_in(f"What broke {phrase}?", NOW)
-    days = [datetime.fromtimestamp(moment, UTC).date().isoformat() for moment in (period.start, period.end - 1)]
+    days = [
+        datetime.fromtimestamp(moment, UTC).date().isoformat() for moment in (period.start, period.end - 1)
+    ]
     assert days == [first, last]
 
 
@@ -106,7 +121,9 @@ def test_what_names_no_period(text):
     assert period_in(text, NOW) is None
 
 
-@pytest.mark.parametrize("piece", ["a", "a ", "a_", "1.", ". ", "\n", "#", "[", "you ", "用", "é", "```\n", "Go "])
+@pytest.mark.parametrize(
+    "piece", ["a", "a ", "a_", "1.", ". ", "\n", "#", "[", "you ", "用", "é", "```\n", "Go "]
+)
 def test_a_huge_prompt_makes_a_small_query(piece):
     query = read_query(piece * 1_000_000, NOW)
     assert len(query.text) <= 2 * FOCUS_LENGTH

@@ -215,6 +215,16 @@ def test_an_echo_does_not_outlive_the_correction(talk, echo, after_the_correctio
     assert "8443" not in block
 
 
+def test_an_echo_of_a_quantity_is_known_with_or_without_its_unit(talk):
+    talk.say("The tax provider timeout is 30 seconds.")
+    same = talk.say("Noted, the tax provider timeout is 30 seconds.", "assistant")
+    bare = talk.say("I set the tax provider timeout to 30 in settings.py.", "assistant")
+    new = talk.say("I bumped the tax provider timeout to 45 seconds.")
+
+    assert talk.successor(same) == new
+    assert new in (talk.successor(bare), talk.service.get(bare).amended_by)
+
+
 def test_the_assistant_changes_a_fact_only_by_reporting_a_change(talk):
     fact = talk.say(OLD)
     talk.say("The API port is 8080.", "assistant")

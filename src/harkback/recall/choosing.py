@@ -171,7 +171,9 @@ def _cosines(found: Candidates) -> Cosines | None:
     if not (meaning := found.meaning):
         return None
     index = found.index
-    return lambda keys: (index.vectors.of([index.row_of[key] for key in keys]) @ meaning.plain).round(4).tolist()
+    return lambda keys: (
+        (index.vectors.of([index.row_of[key] for key in keys]) @ meaning.plain).round(4).tolist()
+    )
 
 
 def _describe(choice: Choice, found: Candidates) -> None:

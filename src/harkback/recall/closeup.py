@@ -63,14 +63,14 @@ class Closeup:
     @cached_property
     def window(self) -> Array:
         """How much of the query the turns around cover together."""
-        return self.covered(self.in_turn.any(axis=0))
+        return self.covered(np.logical_or.reduce(self.in_turn))
 
     @cached_property
     def session_score(self) -> Array:
         threads = self.index.threads
         session_of = threads.rows["session"]
         scores = self.keywords.of_groups(session_of, session_of[self.rows], threads.session_count)[0]
-        return scores / max(scores.max(), 1e-9)  # type: ignore[no-any-return]
+        return scores / max(scores.max(), 1e-9)
 
     def best_sentence(self, mark: int = 0) -> Array:
         """How much of the query a single sentence covers, among those with this mark."""
@@ -87,7 +87,9 @@ class Closeup:
     def opens_with_term(self) -> Array:
         """A passage's first word tends to be its subject, or its speaker."""
         starts = np.cumsum(self._sizes) - self._sizes
-        return (np.append(self._place, len(self.share))[starts] < len(self.share)) & (self._sizes > 0)
+        first = np.append(self._place, len(self.share))[starts]
+        opens: Array = (first < len(self.share)) & (self._sizes > 0)
+        return opens
 
     @property
     def meaning(self) -> VectorMatch:
@@ -140,7 +142,8 @@ class Closeup:
     @cached_property
     def _sentences(self) -> tuple[Array, Array, Array]:
         is_mark = self._sequence < RESERVED_IDS
-        marks, sentence_of = self._sequence[is_mark], np.cumsum(is_mark) - is_mark
+        marks = self._sequence[is_mark]
+        sentence_of: Array = np.cumsum(is_mark) - is_mark
         marks[sentence_of[(self._sequence & NUMERIC > 0) & ~is_mark]] |= traits.FIGURE
         held = self._terms_by(sentence_of, self._place, len(marks))
         return marks, self._owner[is_mark], self.covered(held)

@@ -52,7 +52,7 @@ class Encoder:
     def read(self, text: str) -> "Encoded | None":
         """None for a script that the model only spells out: all such texts look alike to it."""
         ids = self._ids(text)
-        pieces = [self._tokenizer.id_to_token(token) for token in ids]
+        pieces = [self._tokenizer.id_to_token(token) or "" for token in ids]
         if not text.isascii() and _mostly_spelt_out(pieces[1:-1]):
             return None
         tokens = self._run(ids)
@@ -73,9 +73,8 @@ class Encoder:
     def _run(self, tokens: list[int]) -> NDArray[np.float32]:
         ids = np.array([tokens], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output: NDArray[np.float32] = self._network.run(None, {name: feed[name] for name in self._inputs})[0][
-            0
-        ]
+        outputs = self._network.run(None, {name: feed[name] for name in self._inputs})
+        output: NDArray[np.float32] = outputs[0][0]
         # Some exports give only the pooled vector.
         return output if output.ndim == 2 else np.tile(output, (len(tokens), 1))
 

@@ -96,4 +96,4 @@ class Evidence:
 
 def squashed(value: Array | float) -> Array:
     """The logistic function."""
-    return 0.5 + 0.5 * np.tanh(value / 2)  # type: ignore[no-any-return]
+    return 0.5 + 0.5 * np.tanh(value / 2)

@@ -11,6 +11,7 @@ from functools import lru_cache
 from itertools import chain
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from harkback.recall.postings import Postings
 from harkback.recall.rules import RuleBook
@@ -23,9 +24,14 @@ from harkback.text.terms import RESERVED_IDS
 
 _KEY = "S10"
 # A key stands for one text from one role, so these never change.
-_OF_TEXT = {"key": _KEY, "user": bool, "start": np.int64, "size": np.int32, "length": np.int32}
-_OF_WORDING = {"traits": np.uint16, "personal": np.uint8}
-_OF_RECORD = {
+_OF_TEXT: dict[str, DTypeLike] = {
+    "key": _KEY,
+    "user": bool,
+    "start": np.int64,
+    "size": np.int32,
+    "length": np.int32,
+}
+_OF_RECORD: dict[str, DTypeLike] = {
     "session": np.int64,
     "position": np.int64,
     "part": np.int32,
@@ -57,7 +63,7 @@ class Index:
         return len(self.row_of)
 
     def clear(self) -> None:
-        self.rows = Table(alive=bool, **_OF_TEXT, **_OF_WORDING, **_OF_RECORD)
+        self.rows = Table(alive=bool, traits=np.uint16, **_OF_TEXT, **_OF_RECORD)
         self.row_of: dict[str, int] = {}  # the live ones
         self.postings = Postings()
         self.threads = Threads()
@@ -158,9 +164,7 @@ class Index:
 
     def _append(self, memories: list[Memory]) -> None:
         first_row, first_term = len(self.rows), len(self._sequences)
-        sequences, lengths, traits, personal = zip(
-            *(read(memory.content) for memory in memories), strict=True
-        )
+        sequences, lengths, traits = zip(*(read(memory.content) for memory in memories), strict=True)
         sizes = np.array([len(sequence) for sequence in sequences])
         terms = np.fromiter(chain.from_iterable(sequences), np.uint32)
         self._sequences.grow(len(terms))
@@ -175,9 +179,8 @@ class Index:
             "size": sizes,
             "length": lengths,
             "traits": traits,
-            "personal": np.minimum(personal, 255),
         }
-        self.rows.set(slice(first_row, None), columns)  # type: ignore[arg-type]
+        self.rows.set(slice(first_row, None), columns)
         rows = np.arange(first_row, len(self.rows))
         is_term = terms >= RESERVED_IDS
         self.postings.add(terms[is_term], np.repeat(rows, sizes)[is_term])

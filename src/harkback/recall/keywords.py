@@ -27,7 +27,7 @@ class KeywordMatch:
         self.rarest = float(rarity(np.zeros(1), len(index))[0])
         self.lengths = index.rows["length"] * alive
         usual = max(int(self.lengths.sum()) / len(index), 1)
-        found = _saturated(hits.count, self.lengths[hits.row] / usual, tuning.PASSAGE_K1, tuning.PASSAGE_B)
+        found = _saturated(hits.repeats, self.lengths[hits.row] / usual, tuning.PASSAGE_K1, tuning.PASSAGE_B)
         self.scores = np.bincount(hits.row, worth[hits.term] * found, len(alive)).astype(np.float32)
 
     def worth_by_term(self) -> dict[int, float]:
@@ -47,7 +47,7 @@ class KeywordMatch:
         place = np.full(count, groups.size)
         place[groups.ravel()] = np.arange(groups.size)
         cells = place[group_of_row[self.hits.row]] * len(self.terms) + self.hits.term
-        counts = np.bincount(cells, self.hits.count, (groups.size + 1) * len(self.terms))
+        counts = np.bincount(cells, self.hits.repeats, (groups.size + 1) * len(self.terms))
         counts = counts.reshape(groups.size + 1, len(self.terms))[place[groups]]
         found = _saturated(counts, lengths[groups][..., None] / usual, tuning.TURN_K1, tuning.TURN_B)
         return (found * self.worth).sum(axis=-1), counts > 0, lengths[groups]

@@ -30,7 +30,7 @@ class Hits(NamedTuple):
 
     term: Array  # its place among the terms asked for
     row: Array
-    count: Array
+    repeats: Array
 
 
 class Postings:

@@ -21,7 +21,8 @@ _WHEN = re.compile(
     r"\b(?:^when|when (?:did|was|is|will|do|does)|how long|(?:what|which) (?:date|day|month|year))\b"
 )
 _ADVICE = re.compile(
-    r"\b(?:suggest(?:ions?)?|recommend(?:ations?)?|advice|tips?|ideas?|should|(?:can|could) (?:you|i)|how do i)\b"
+    r"\b(?:suggest(?:ions?)?|recommend(?:ations?)?|advice|tips?|ideas?|should"
+    r"|(?:can|could) (?:you|i)|how do i)\b"
 )
 _PRESENT = re.compile(r"\b(?:currently|these days|nowadays)\b")
 _SUMMARY = re.compile(r"\b(?:summar|recap|overview)")
@@ -31,7 +32,8 @@ _POINTING = re.compile(r"\b(?:this|these|here)\b|^\w+ (?:it|that)\b")
 _HOW_MANY = re.compile(r"\bhow (?:many|much|long|often|old)\b")
 _QUESTION = re.compile(r"[?？]|^(?:what|when|where|which|who|why|how|remind|tell me|summari[sz]e|recap)\b")
 _FOLLOW_UP = re.compile(
-    r"^(?:(?:ok|okay|so|thanks)\W{1,3})?(?:and|but|or|also|same|(?:what|how) about)\b|\b(?:it|its|that|there|them)\b"
+    r"^(?:(?:ok|okay|so|thanks)\W{1,3})?(?:and|but|or|also|same|(?:what|how) about)\b"
+    r"|\b(?:it|its|that|there|them)\b"
 )
 _IDENTIFIER = re.compile(
     r"[a-z][A-Z][a-z]|\w_\w|[a-zA-Z]-?\d\d|\d[a-zA-Z]+\d|^(?!19\d\d$|20\d\d$)\d{3,}[1-9]$"

@@ -61,7 +61,7 @@ def rank_by_standing(index: Index, hidden: Array, scoring: Scoring, count: int) 
     """The composite mode, which has no use for the query."""
     rows = np.flatnonzero(index.rows["alive"] & ~hidden)
     if len(rows) > count:
-        points = sum(_scaled(index, rows, {}, scoring).values())
+        points = np.sum(list(_scaled(index, rows, {}, scoring).values()), axis=0)
         rows = rows[np.lexsort((index.rows["key"][rows], -index.rows["said_at"][rows], -points))[:count]]
     return _ordered(index, rows, {}, scoring)
 

@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 
 from harkback.config import MemoryConfig
-from harkback.recall import tuning
 from harkback.recall.choosing import Reading
 from harkback.recall.encoder import Encoder, load_encoder, model_problem
 from harkback.recall.index import Index

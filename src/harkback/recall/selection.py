@@ -28,7 +28,9 @@ def close_to_best(ranked: list[Ranked], store_size: int, slack: float = 0.0) -> 
     """
     best = max((item.fit for item in ranked if item.touches), default=0.0)
     margin = tuning.MARGIN + tuning.MARGIN_BY_SIZE * math.log10(store_size) + slack
-    least = 0 if slack else tuning.FOLLOWING * gate_value(ranked) / (1 + store_size / tuning.FOLLOWING_HALVES_AT)
+    least = (
+        0 if slack else tuning.FOLLOWING * gate_value(ranked) / (1 + store_size / tuning.FOLLOWING_HALVES_AT)
+    )
     return [
         item
         for item in ranked

@@ -28,7 +28,7 @@ def top(columns: Table, rows: Array, scores: Array, count: int) -> Array:
         rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
     trust = columns["confidence"][rows] * columns["importance"][rows]
     order = np.lexsort((columns["key"][rows], -columns["said_at"][rows], -trust, -scores[rows]))
-    return rows[order[:count]]  # type: ignore[no-any-return]
+    return rows[order[:count]]
 
 
 def strengths(columns: Table, rows: Array, now: float, *, confidence_decay: bool) -> Array:
@@ -57,4 +57,4 @@ def pushed(columns: Table, now: float) -> Array:
 def _from_peak(columns: Table, rows: Array, now: float) -> Array:
     """As a share of the period."""
     turns = (now - columns["phase"][rows]) / columns["period"][rows]
-    return np.abs(turns - np.rint(turns))  # type: ignore[no-any-return]
+    return np.abs(turns - np.rint(turns))

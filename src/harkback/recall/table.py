@@ -48,7 +48,8 @@ class Table:
 def ranges(starts: Array, lengths: Array) -> Array:
     """The indexes of several runs, one after another."""
     ends = np.cumsum(lengths)
-    return np.repeat(starts - ends + lengths, lengths) + np.arange(ends[-1] if len(ends) else 0)
+    offsets: Array = np.repeat(starts - ends + lengths, lengths)
+    return offsets + np.arange(ends[-1] if len(ends) else 0)
 
 
 def best_by_group(groups: Array, values: Array, count: int, floor: float = 0.0) -> Array:

@@ -40,12 +40,11 @@ class Reading(NamedTuple):
     sequence: list[int]  # term ids, with a mark after each sentence
     length: int  # terms
     traits: int
-    personal: int  # sentences in which the speaker tells of themselves
 
 
 def read(text: str) -> Reading:
     sequence: list[int] = []
-    traits = personal = statements = marks = 0
+    traits = statements = marks = 0
     asks = False
     for sentence in sentences(text):
         numbering = _LIST_NUMBER.match(sentence)
@@ -64,12 +63,11 @@ def read(text: str) -> Reading:
         tells_of_self = not asks and bool(its_traits & _SPEAKS_OF_SELF)
         sequence.append(PERSONAL * tells_of_self)
         traits |= its_traits
-        personal += tells_of_self
         statements += not asks
         marks += 1
     traits |= ENDS_ASKING * asks | HAS_CODE * ("```" in text)
     traits |= ONLY_ASKS * (not statements and len(text) <= SHORT_REQUEST)
-    return Reading(sequence, len(sequence) - marks, traits, personal)
+    return Reading(sequence, len(sequence) - marks, traits)
 
 
 def _is_request(its_words: list[str]) -> bool:

@@ -52,23 +52,24 @@ COMMON = _ids(
     use get make go take come see look put set keep try start work run add write read create change update
     remove delete fix show find check call move turn open close handle clean improve implement build new old
     good great nice better best bad big small long short right wrong first last next one two time day today
-    people lot bit well still even always never every another different able etc file code function method class
-    line variable value name list test error issue problem bug project app program script module example simple
+    people lot bit well still even always never every another different able etc file code function method
+    class line variable value name list test error issue problem bug project app program script module
+    example simple
     """
 )
-# The stuff of routine requests. Sharing these alone with a memory says little, though it does order the matches.
+# The stuff of routine requests. Sharing these alone with a memory says little, though it orders matches.
 ROUTINE = (
     FRAMING
     | COMMON
     | _ids(
         """
-        import export commit push pull merge branch rebase revert undo diff review refactor rename extract move
-        split replace convert format lint linter comment docstring documentation readme print log debug fail pass
-        crash break compile install upgrade dependency package library config setting option flag argument
-        command input output result return loop condition case edge empty null string number array object data
-        field type helper handler request response query route call folder directory path source version unit
-        mock fast slow faster simplify optimize performance unused duplicate safe message check validate parse
-        generate search sort count stop step server process feature user
+        import export commit push pull merge branch rebase revert undo diff review refactor rename extract
+        move split replace convert format lint linter comment docstring documentation readme print log debug
+        fail pass crash break compile install upgrade dependency package library config setting option flag
+        argument command input output result return loop condition case edge empty null string number array
+        object data field type helper handler request response query route call folder directory path source
+        version unit mock fast slow faster simplify optimize performance unused duplicate safe message check
+        validate parse generate search sort count stop step server process feature user
         """
     )
 )

@@ -1,4 +1,4 @@
-"""The fitted weights. `python -m benchmarks.fit` writes them."""
+"""The fitted weights. `python -m benchmarks fit --data FOLDER --write` writes them."""
 
 import json
 from functools import cache

@@ -111,10 +111,15 @@ def _clear_verdict(earlier: Memory, clear: dict[Statement, Change], news: list[S
     read = "".join(wording.own_sentences(earlier.content))
     unread = len("".join(earlier.content.split())) > len("".join(read.split()))
     affirmed = frozenset().union(*(new.terms for new in news if not new.negated))
+    values = [word for old in clear if not old.negated for word in old.says if word.is_value]
+    # An echo of "30 seconds" may have the bare 30.
+    outdated = frozenset(
+        form for word in values if word.term not in affirmed for form in (word.term, word.text)
+    )
     return Verdict(
         Change.POSSIBLE if standing or unread else min(clear.values()),
         tuple(rule for rule in earlier.rules if rule in retired),
-        frozenset(value for old in clear if not old.negated for value in old.values) - affirmed,
+        outdated - affirmed,
     )
 
 
