@@ -81,6 +81,7 @@ def choose(
         return key not in skipped and not said[index.row_of[key]]
 
     worthy = selection.without_echoes(index, worthy, query)
+    worthy = selection.without_promises(index, worthy, [rule.key for rule in choice.rules])
     worthy = selection.latest_figure_first(index, worthy, query, choice.worth)
     worthy = selection.current_first(index, worthy, keep_superseded=query.about_past)
     worthy = selection.newest_first(index, worthy, query, choice.worth)

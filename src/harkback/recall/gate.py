@@ -76,18 +76,20 @@ class Evidence:
         touches = closeup.held @ self._specific
         touches |= closeup.held @ self._worth >= tuning.TOUCHING_SHARE * self._worth.sum()
         touches |= closeup.answers & (closeup.turn_score[BEFORE] >= tuning.TOUCHING_QUESTION)
-        if closeup.found.meaning:
+        # To the model "C#" is much like "C++", so where the very words are found they decide.
+        if closeup.found.meaning and not self._holds_every_word().any():
             best = closeup.cosine.max()
             touches |= closeup.cosine >= min(max(tuning.TOUCHING_COSINE, tuning.TOUCHING_BEST * best), best)
         return touches  # type: ignore[no-any-return]
 
     def _beyond_doubt(self) -> Array:
         """It holds a rare identifier from the query, or every word of a query that has a rare one."""
-        held = self._closeup.held
-        certain = held @ (self._identifier & self._rare)
-        if (self._written & self._specific & self._rare).any():
-            certain |= held[:, self._written].all(axis=1)
-        return certain | self._recapped()  # type: ignore[no-any-return]
+        certain: Array = self._closeup.held @ (self._identifier & self._rare)
+        return certain | self._holds_every_word() | self._recapped()
+
+    def _holds_every_word(self) -> Array:
+        has_rare_word = (self._written & self._specific & self._rare).any()
+        return self._closeup.held[:, self._written].all(axis=1) & has_rare_word  # type: ignore[no-any-return]
 
     def _recapped(self) -> Array:
         closeup = self._closeup

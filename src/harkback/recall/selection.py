@@ -66,6 +66,21 @@ def without_echoes(index: Index, ranked: list[Ranked], query: Query) -> list[Ran
     return [item for item in ranked if not echoes(item)]
 
 
+def without_promises(index: Index, ranked: list[Ranked], rules: Collection[str]) -> list[Ranked]:
+    """Beside a rule, the assistant's short "I will do that" only says it again."""
+    turn_of, columns = index.threads.rows["turn"], index.rows
+    longest_promise = {
+        index.threads.turns["next"][turn_of[row]]: columns["length"][row] + tuning.PROMISE_TERMS
+        for row in map(index.row_of.__getitem__, rules)
+    }
+    return [
+        item
+        for item in ranked
+        if columns["user"][item.row]
+        or columns["length"][item.row] > longest_promise.get(turn_of[item.row], -1)
+    ]
+
+
 def latest_figure_first(
     index: Index, ranked: list[Ranked], query: Query, worth: Mapping[int, float]
 ) -> list[Ranked]:

@@ -67,6 +67,7 @@ RELEVANT_SLACK = 3.0  # more for one that would pass the gate alone
 SEARCH_SLACK = 3.0
 POINTERS = 2  # so many of the best are followed to their answers
 ECHO_TERMS = 1  # a past question with no more terms of its own than this is the same question
+PROMISE_TERMS = 3  # a reply that is no more than this longer than a rule only promises to keep it
 
 # When the later of two memories goes first.
 REORDERED = 5
