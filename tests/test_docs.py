@@ -33,3 +33,19 @@ def test_the_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text()
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_readme_shows_a_real_block(service, clock):
+    for said in (
+        "Never commit straight to main: open a pull request.",
+        "The staging API listens on port 8443.",
+        "Invoices are kept in Postgres.",
+        "The staging API now listens on port 9443.",
+    ):
+        service.capture(said, "earlier", role="user")
+        clock.advance(60)
+    readme = PAGES[0].read_text()
+    block = service.assemble(re.search(r'Ask "(.*?)"', readme)[1], "later")
+
+    date = re.compile(r"\d{4}-\d\d-\d\d")
+    assert f"```text\n{date.sub('', block)}\n```" in date.sub("", readme)
