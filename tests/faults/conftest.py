@@ -2,6 +2,7 @@ import apsw
 import pytest
 
 from harkback import MemoryService
+from harkback.service.catalog_filter import Filter
 from harkback.service.listing import newest
 
 
@@ -16,7 +17,7 @@ def survivors(home):
 
     def check():
         with MemoryService() as service:
-            memories = newest(service, None, lambda memory: True)
+            memories = newest(service._engine, Filter(), None)
             status = service.status()
             assert (status["errors"], status["spooled"], status["record_count"]) == ([], 0, len(memories))
             with service._engine.retriever.reading("anything") as reading:

@@ -5,6 +5,7 @@ import random
 import signal
 import threading
 import time
+from itertools import count, islice
 
 from harkback import MemoryLifecycle, MemoryService
 from harkback.hook import control
@@ -89,16 +90,14 @@ def test_an_import(survivors, monkeypatch, home):
 
 
 def test_a_tick(survivors):
-    chance, kills, weak = random.Random(4), 0, 0
+    chance, kills, numbers, weak = random.Random(4), 0, count(), 450
     with MemoryService(extractor=lambda text: text.split("|")) as service:
         lifecycle = MemoryLifecycle(service)
 
         def add_weak_memories():
-            nonlocal weak
-            service.capture(
-                "|".join(map(fact, range(weak, weak + 450))), importance=0.01, at=time.time() - 9 * DAY
-            )
-            weak += 450
+            lifecycle.purge_all_tombstones()  # or a long run would reach the retention limit
+            facts = map(fact, islice(numbers, weak))
+            service.capture("|".join(facts), importance=0.01, at=time.time() - 9 * DAY)
 
         service.capture("The gateway listens on 8443.")
         add_weak_memories()

@@ -192,3 +192,10 @@ def test_a_rule_comes_without_the_assistants_promise_to_keep_it(either, tell, ba
     tell(either, "From now on write commit messages in the imperative mood.")
     tell(either, "Got it. From now on I'll write commit messages in the imperative mood.", role="assistant")
     assert either.assemble("write the commit message", "later").count("imperative mood") == 1
+
+
+@pytest.mark.parametrize("role", ["user", "assistant"])
+def test_among_notes_that_read_alike_the_one_that_is_named_comes_first(either, tell, recalled, role):
+    notes = [f"Queue q{number}x is drained by worker w{number}x." for number in range(6)]
+    tell(either, *notes, role=role)
+    assert [recalled(either, f"which worker drains queue q{n}x?")[0] for n in range(6)] == notes

@@ -53,12 +53,12 @@ class Closeup:
     @cached_property
     def answers(self) -> Array:
         """Whether the turn before ends in a question or a request."""
-        columns = self.index.rows
-        asking = np.zeros(len(self.index.threads.turns), bool)
-        asking[
-            self.index.threads.rows["turn"][(columns["traits"] & traits.ENDS_ASKING > 0) & columns["alive"]]
-        ] = True
-        return asking[self.around[BEFORE]]  # type: ignore[no-any-return]
+        return self._follows(self.index.rows["traits"] & traits.ENDS_ASKING > 0)
+
+    @cached_property
+    def replies_to_user(self) -> Array:
+        """One note of the assistant's after another is no reply."""
+        return self._follows(self.index.rows["user"]) & ~self.user
 
     @cached_property
     def window(self) -> Array:
@@ -138,6 +138,13 @@ class Closeup:
             return cosines
         worth = self.keywords.worth
         return np.where(embedded, cosines, tuning.GUESSED_COSINE * (self.held @ worth) / worth.sum())
+
+    def _follows(self, wanted: Array) -> Array:
+        """Whether the turn before has one of the wanted rows."""
+        threads = self.index.threads
+        turns = np.zeros(len(threads.turns), bool)
+        turns[threads.rows["turn"][wanted & self.index.rows["alive"]]] = True
+        return turns[self.around[BEFORE]]  # type: ignore[no-any-return]
 
     @cached_property
     def _sentences(self) -> tuple[Array, Array, Array]:

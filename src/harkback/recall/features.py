@@ -35,7 +35,7 @@ FEATURES: dict[str, Callable[[Closeup], Array]] = {
     "context.completes": lambda c: c.covered(c.in_turn[BEFORE] & ~c.in_turn[OWN]) * c.chatty,
     "context.question": lambda c: c.turn_score[BEFORE] * c.answers * c.chatty,
     "context.question_cosine": lambda c: c.turn_cosines[c.around[BEFORE]] * c.answers * c.chatty,
-    "context.prompt": lambda c: c.turn_score[BEFORE] * ~c.user * (not c.query.about_user),
+    "context.prompt": lambda c: c.turn_score[BEFORE] * c.replies_to_user * (not c.query.about_user),
     "context.reply": lambda c: c.turn_score[AFTER] * c.user * (1 - c.chatty),
     "context.two_before": lambda c: c.turn_score[TWO_BEFORE] * c.chatty,
     "context.session": lambda c: c.session_score,
