@@ -24,23 +24,31 @@ def turn(number):
     return (stop if number % 2 else prompt)(fact(number), f"s{number // 6}", f"t{number // 2}")
 
 
-def usual_seconds(*command, payloads=(None,) * 3):
-    return min(victims.run(*command, payload=payload)[1] for payload in payloads)
+class Killer:
+    def __init__(self, seed, usual_seconds):
+        self.chance, self.usual_seconds, self.kills = random.Random(seed), usual_seconds, 0
+
+    def run(self, *command, payload=None):
+        """Whether the kill came in time."""
+        moment = self.chance.uniform(0, 1.3 * self.usual_seconds)
+        code, seconds = victims.run(*command, payload=payload, kill_after=moment)
+        assert code in (0, -signal.SIGKILL)
+        if code:
+            self.kills += 1
+        else:  # a time that was taken on a busy machine must not make every later kill too late
+            self.usual_seconds = (self.usual_seconds + seconds) / 2
+        return bool(code)
 
 
 def test_the_hook(survivors):
-    chance = random.Random(1)
-    usual = usual_seconds("hook", payloads=map(turn, range(1000, 1004)))
-    codes = []
-    while codes.count(-signal.SIGKILL) < 90:
-        codes.append(
-            victims.run("hook", payload=turn(len(codes)), kill_after=chance.uniform(0, 1.5 * usual))[0]
-        )
-        if len(codes) % 10 == 0:
-            assert victims.run("hook", payload=turn(2000 + len(codes)))[0] == 0
-            assert fact(2000 + len(codes)) in survivors()
+    killer, killed = Killer(1, victims.run("hook", payload=turn(1000))[1]), []
+    while killer.kills < 90:
+        killed.append(killer.run("hook", payload=turn(len(killed))))
+        if len(killed) % 10 == 0:
+            assert victims.run("hook", payload=turn(2000 + len(killed)))[0] == 0
+            assert fact(2000 + len(killed)) in survivors()
     stored = survivors()
-    assert {fact(number) for number, code in enumerate(codes) if code == 0} <= set(stored)
+    assert {fact(number) for number, cut_short in enumerate(killed) if not cut_short} <= set(stored)
     assert {len(memory.occurrences) for memory in stored.values()} == {1}
 
 
@@ -68,7 +76,6 @@ def test_the_warm_process(survivors, home, monkeypatch):
 
 
 def test_an_import(survivors, monkeypatch, home):
-    chance, kills, rounds = random.Random(3), 0, 0
     command = "harkback", "import", "claude-code"
 
     def history(number):
@@ -76,21 +83,20 @@ def test_an_import(survivors, monkeypatch, home):
             "claude-code", [fact(number * 300 + n) for n in range(300)], session=f"s{number}"
         )
 
-    usual = victims.run(*command, history(0))[1]
-    while kills < 40:
-        rounds += 1
-        path = history(rounds // 4)
-        kills += victims.run(*command, path, kill_after=chance.uniform(0, usual))[0] == -signal.SIGKILL
-        if rounds % 10 == 0:
+    killer, finished = Killer(3, victims.run(*command, history(0))[1]), 1
+    while killer.kills < 40:
+        if not killer.run(*command, history(finished)):
+            finished += 1
+        elif killer.kills % 10 == 0:
             survivors()
     assert victims.run(*command)[0] == 0
     stored = survivors()
-    assert set(stored) == set(map(fact, range((rounds // 4 + 1) * 300)))
+    assert set(stored) == set(map(fact, range((finished + 1) * 300)))
     assert {len(memory.occurrences) for memory in stored.values()} == {1}
 
 
 def test_a_tick(survivors):
-    chance, kills, numbers, weak = random.Random(4), 0, count(), 450
+    numbers, weak = count(), 450
     with MemoryService(extractor=lambda text: text.split("|")) as service:
         lifecycle = MemoryLifecycle(service)
 
@@ -101,13 +107,11 @@ def test_a_tick(survivors):
 
         service.capture("The gateway listens on 8443.")
         add_weak_memories()
-        usual = victims.run("harkback", "tick")[1]
-        while kills < 40:
+        killer = Killer(4, victims.run("harkback", "tick")[1])
+        while killer.kills < 40:
             if service.status()["record_count"] == 1:
                 add_weak_memories()
-            kills += (
-                victims.run("harkback", "tick", kill_after=chance.uniform(0, usual))[0] == -signal.SIGKILL
-            )
+            killer.run("harkback", "tick")
             assert service.status()["record_count"] + lifecycle.tombstone_count() == weak + 1
         survivors()
         assert victims.run("harkback", "tick")[0] == 0
