@@ -22,12 +22,35 @@ def rule_lines(block):
         "Whenever you touch the schema, generate a migration.",
         "Could you always show me the diff before committing?",
         "Prefer composition over inheritance.",
+        "I want to be clear: never edit generated files.",
         "NEVER LOG ACCESS TOKENS",
     ],
 )
 def test_a_rule_is_kept_as_its_own_sentence(talk, sentence):
     talk.say(f"Thanks, that fixed the build.\r\n{sentence}\r\nWhat is next?")
     assert talk.rules() == [sentence]
+
+
+@pytest.mark.parametrize(
+    ("rule", "task", "other_task"),
+    [
+        (
+            "Always add a checklist when I ask about API security.",
+            "is this API's security sound?",
+            "parse this JSON",
+        ),
+        (
+            "From now on, please send every big screenshot to my main work computer.",
+            "take a screenshot of the app and send it to my work computer",
+            "squash the commits",
+        ),
+    ],
+)
+def test_a_narrow_rule_needs_more_than_its_kind_of_work(talk, rule, task, other_task):
+    talk.say(rule)
+    assert talk.rules() == [rule]
+    assert talk.ask(other_task) == ""
+    assert rule in talk.ask(task)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +63,8 @@ def test_a_rule_is_kept_as_its_own_sentence(talk, sentence):
         'The README says "never edit dist by hand".',
         "Add indexes to all foreign keys.",
         "Skip the linter for now.",
+        "No exceptions, okay.",
+        "I'd like to call the API from a script, and handle any errors that come up.",
         "Committe niemals direkt auf main.",
     ],
 )

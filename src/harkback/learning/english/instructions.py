@@ -47,6 +47,13 @@ POLITE_QUESTION = phrases(r"""
     (?:can|could|would|will) you(?: please)?(?= always| never| stop \w+ing| make it a)
 """)
 
+# The speaker's own plan. A verb later in the sentence goes on with it, and orders nothing.
+OWN_PLAN = phrases(r"""
+    i(?:'d| would)? (?:like|want|need|plan) to(?! see|.*\b(?:always|never|rule|convention|you|please|we)\b)
+""")
+# It insists on a rule that was given before, and holds none.
+BARE_INSISTENCE = phrases(r"no exceptions(?: or \w+)?(?:, \w+)?$")
+
 # It says of itself that it is a rule.
 LABEL = phrases(r"""
     ^(?:\w+ ){0,2}(?:rule|convention|policy|guideline|(?<= )style)s?(?: of thumb| here| for [\w ]{1,30})?:

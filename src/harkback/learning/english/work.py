@@ -7,7 +7,7 @@ from harkback.learning.english.lists import phrases, stems
 KINDS = {
     "commit": """
         git commit push? merge? rebase squash pr pull-request cherry-pick amend force-push main? master?
-        trunk? upstream? remote? gitignore land? ship? check-in version-control
+        trunk? upstream? remote? gitignore land? ship? check-in? version-control
     """,
     "branch": "branch? checkout? worktree",
     "release": """

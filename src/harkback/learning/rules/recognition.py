@@ -51,6 +51,10 @@ def is_rule(sentence: str) -> bool:
 def _is_ruled_out(text: str) -> bool:
     if wording.QUESTION_WORD.match(text) or wording.SUPPOSITION.match(text):
         return True
+    if instructions.BARE_INSISTENCE.match(text):
+        return True
+    if instructions.OWN_PLAN.match(text) and not wording.FROM_NOW_ON.search(text):
+        return True
     if wording.TEMPORARY.search(text) or wording.WITHDRAWAL.search(text):
         return True
     if (hearsay := wording.HEARSAY.search(text)) and not instructions.ALWAYS.search(text, 0, hearsay.start()):

@@ -74,6 +74,14 @@ def work_of_rule(rule: str) -> frozenset[str]:
     return found - {"code"} or frozenset({"code"} if about_code else ())
 
 
+def names_work_in_passing(rule: str) -> bool:
+    """Whether a long rule has nothing but lone everyday words for its work: "your main computer"."""
+    if len(rule.split()) <= SHORT_RULE or work.MANNER.search(rule) or work.FINISHING.search(rule):
+        return False
+    cues = _cues_in(rule)
+    return len({cue.kind for cue in cues}) == len(cues) and not any(cue.certain for cue in cues)
+
+
 def work_of_task(prompt: str) -> frozenset[str]:
     """Rules for writing code govern a task that writes some, not each that mentions a part of it."""
     found = frozenset(cue.kind for cue in _cues_in(prompt))
