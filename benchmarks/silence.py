@@ -21,6 +21,8 @@ SIZES = (10, 1_000, 100_000)
 LARGEST_OF_ONE_SET = 1_000  # larger stores mix the sets
 STORES_PER_SET = 5
 RELATED_PROMPTS = 200
+MEASURES = {"silent": "Silent", "no_notes": "Silent but for rules", "answered": "Answered"}
+NOTE = "\n- ["  # how a memory's line begins, and no rule's
 
 
 def main() -> None:
@@ -61,9 +63,7 @@ def main() -> None:
             table[row][system].merge(scores)
 
     print_conditions()
-    columns = [
-        (system, measure) for system in (HARKBACK, WITHOUT_MODEL) for measure in ("silent", "answered")
-    ]
+    columns = [(system, measure) for system in (HARKBACK, WITHOUT_MODEL) for measure in MEASURES]
     print_table(
         f"Silence by size of store (part: {options.part})",
         [
@@ -71,10 +71,8 @@ def main() -> None:
             "From",
             "Unrelated, n",
             "Related, n",
-            "Silent",
-            "Answered",
-            "Silent, no model",
-            "Answered, no model",
+            *MEASURES.values(),
+            *(f"{title}, no model" for title in MEASURES.values()),
         ],
         (
             [
@@ -116,7 +114,9 @@ def mixed(data: Path, part: Part, size: int, rebuild: bool, model: bool) -> Resu
 def _measure(service: MemoryService, unrelated: Sequence[str], related: Sequence[str]) -> Results:
     scores = Scores()
     for prompt in unrelated:
-        scores.add("silent", not ask(service, prompt))
+        block = ask(service, prompt)
+        scores.add("silent", not block)
+        scores.add("no_notes", NOTE not in block)
     for prompt in related:
         scores.add("answered", bool(ask(service, prompt)))
     check(service)
