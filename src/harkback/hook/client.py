@@ -45,7 +45,7 @@ def _run() -> None:
 
     from harkback.hook import cold
 
-    cold.run(request, patience, waited=time.monotonic() - started if hung else None)
+    cold.run(request, started + patience, hung=hung)
 
 
 def _read_request() -> wire.Request:

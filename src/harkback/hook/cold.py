@@ -3,33 +3,40 @@
 import os
 import threading
 import time
+from typing import TYPE_CHECKING
 
 from harkback.config import MemoryConfig
 from harkback.errors import HarkbackError
 from harkback.hook import control, requests
 from harkback.hook.wire import Request
-from harkback.records.turns import Reply
-from harkback.service.hook_service import HookService, Received
+from harkback.records.turns import Prompt, Reply
+from harkback.service.pausing import is_paused
+
+if TYPE_CHECKING:
+    from harkback.service.hook_service import HookService, Received
 
 LEAVING_SECONDS = 0.1  # of the deadline, kept for the interpreter's start and end
 INDEXING_SECONDS = 1.0
 
 
-def run(request: Request, patience: float, waited: float | None) -> None:
-    """`waited` is the time lost to a warm process that hangs."""
-    lost = 0.0 if waited is None else waited + time.process_time()
+def run(request: Request, ends_at: float, *, hung: bool) -> None:
+    """`ends_at` is the deadline, as a `time.monotonic()`. `hung`: a warm process did not answer."""
     os.environ.update({name: value for name, value in control.LEAN.items() if name not in os.environ})
     with requests.failures_logged(request):
         config, delivery = requests.understand(request)
+        if not hung and any(isinstance(event, Prompt) for event in delivery.events):
+            _start_loading_model(config)
+        from harkback.service.hook_service import HookService
+
         service = HookService(config)
         if not service.listening:
             return
-        if waited is not None:
+        if hung:
             requests.log_failure(request, HarkbackError("the warm process hangs; `harkback stop` ends it"))
         received = requests.receive(service, request, delivery)
 
         # From here on the text is safe, and the process may end at any moment.
-        deadline = threading.Timer(patience - lost - LEAVING_SECONDS, _give_up, (request, config))
+        deadline = threading.Timer(ends_at - time.monotonic() - LEAVING_SECONDS, _give_up, (request, config))
         deadline.daemon = True
         deadline.start()
         if output := requests.answer(service, delivery, received):
@@ -42,13 +49,21 @@ def run(request: Request, patience: float, waited: float | None) -> None:
             _do_chores(service, received[-1])
 
 
-def _store(service: HookService, received: Received) -> bool:
+def _start_loading_model(config: MemoryConfig) -> None:
+    """Most of that is native code, which runs beside the imports that follow."""
+    if config.enabled and not is_paused(config) and config.retrieval_mode in ("auto", "hybrid"):
+        from harkback.recall.encoder import load_in_background
+
+        load_in_background(config.model)
+
+
+def _store(service: "HookService", received: "Received") -> bool:
     if service.store_failed(received) or service.prompt_is_unstored(received):
         return False
     return service.store_waiting()
 
 
-def _do_chores(service: HookService, received: Received) -> None:
+def _do_chores(service: "HookService", received: "Received") -> None:
     """With no warm process to leave them to, they are done after the reply, when nobody waits."""
     if isinstance(received.event, Reply):
         service.tick_if_due()

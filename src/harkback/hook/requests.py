@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harkback.config import MemoryConfig, resolve_log_path
 from harkback.errors import HarkbackError
@@ -10,7 +11,9 @@ from harkback.harness.payloads import Delivery, read_payload
 from harkback.hook.wire import PAYLOAD_LIMIT, Request
 from harkback.records.turns import Answer
 from harkback.service.failures import FailureLog
-from harkback.service.hook_service import HookService, Received
+
+if TYPE_CHECKING:
+    from harkback.service.hook_service import HookService, Received
 
 
 @contextmanager
@@ -33,10 +36,10 @@ def understand(request: Request) -> tuple[MemoryConfig, Delivery]:
     return MemoryConfig.from_env(request.environ, Path(request.directory, delivery.cwd or "")), delivery
 
 
-def receive(service: HookService, request: Request, delivery: Delivery) -> list[Received]:
+def receive(service: "HookService", request: Request, delivery: Delivery) -> "list[Received]":
     return [service.receive(event, request.nonce) for event in delivery.events]
 
 
-def answer(service: HookService, delivery: Delivery, received: list[Received]) -> bytes:
+def answer(service: "HookService", delivery: Delivery, received: "list[Received]") -> bytes:
     answers = [service.answer(each) for each in received]
     return delivery.render(answers[-1] if answers else Answer()).encode()

@@ -18,6 +18,7 @@ from harkback.config import MemoryConfig
 from harkback.hook import requests, wire
 from harkback.hook.chores import Chores
 from harkback.hook.projects import Projects
+from harkback.service.hook_service import HookService
 
 CHECK_SECONDS = 1.0
 READ_SECONDS = 5.0
@@ -42,8 +43,8 @@ class WarmProcess:
         if not lock.st_size:  # whoever started us was killed before it could write this
             Path(wire.LOCK_NAME).write_text(f"{os.getpid()}\n")
         # Hooks go the cold way until the socket is there, which is quicker than waiting for this.
-        self._projects.service(self._config).load_model()
-        gc.freeze()
+        HookService(self._config).load_model()
+        gc.freeze()  # before any project is loaded: what is frozen is never freed
         with socket.socket(socket.AF_UNIX) as listener:
             self._path.unlink(missing_ok=True)
             listener.bind(wire.SOCKET_NAME)  # relative, as the home's path may be too long for a socket

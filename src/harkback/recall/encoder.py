@@ -1,6 +1,7 @@
 """Turning a text into a vector with a sentence encoder on ONNX Runtime."""
 
 import threading
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -133,6 +134,19 @@ def load_encoder(name: str, *, download: bool) -> Encoder | None:
         _problems[name] = error
         return None
     return _encoders[files]
+
+
+def load_in_background(name: str) -> None:
+    """A head start for `load_encoder`, which meets any failure again and reports it."""
+    if find_model(name):
+        with suppress(ImportError, RuntimeError):
+            # Imported here: on the other thread they would compete for the interpreter, and start late.
+            import onnxruntime  # noqa: F401
+            import tokenizers  # noqa: F401
+
+            threading.Thread(
+                target=load_encoder, args=[name], kwargs={"download": False}, daemon=True
+            ).start()
 
 
 def model_problem(name: str) -> str:

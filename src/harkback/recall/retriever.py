@@ -25,6 +25,7 @@ BACKLOG = 500  # passages that a read embeds first
 HURRIED_BACKLOG = 32
 HURRIED_SECONDS = 0.5  # for catching up, and again for embedding
 HELPED_SECONDS = 0.06  # the same where `work` is being called, and will do the rest
+HELPED_BACKLOG = 4  # a short exchange; a prompt does not wait for the vectors of a long reply
 STEP_SECONDS = 0.02
 UNSAVED = 50  # changes that are quicker to replay than to save
 ROWS_PER_MEMORY = 1.2  # beyond this the rows of forgotten memories are cleared away
@@ -38,6 +39,7 @@ class Retriever:
         self._model = config.model if config.retrieval_mode in ("auto", "hybrid") else None
         self._snapshot = Snapshot(config.index_folder, config.agent_id, self._model)
         self._index = Index()
+        self._loaded: Encoder | None = None
         self._follower: Follower | None = None  # until the snapshot has been read
         self._seconds = HURRIED_SECONDS if hurried else math.inf
         self._lock = threading.RLock()
@@ -89,7 +91,7 @@ class Retriever:
         """The keys that best match by keywords alone, however weakly."""
         weights = dict.fromkeys(map(term_id, terms(text)), 1.0)
         with self._lock:
-            self._catch_up(self._seconds)
+            self._catch_up_if_time()
             if not (weights and len(self._index)):
                 return []
             return self._index.keys(KeywordMatch(self._index, weights).best(limit))
@@ -98,7 +100,7 @@ class Retriever:
         """How telling each term is. One that no memory holds is the rarest, unless it is an everyday word."""
         ids = {term: term_id(term) for term in terms}
         with self._lock:
-            self._catch_up(self._seconds)
+            self._catch_up_if_time()
             hits = self._index.postings.find(np.fromiter(ids.values(), np.uint32), self._index.rows["alive"])
             values = rarity(np.bincount(hits.term, minlength=len(ids)), len(self._index)).tolist()
         return {term: value * prior_weight(ids[term]) for term, value in zip(ids, values, strict=True)}
@@ -135,7 +137,9 @@ class Retriever:
         self._save_if(self._index.unsaved > UNSAVED)
 
     def _encoder(self) -> Encoder | None:
-        return load_encoder(self._model, download=not self._hurried) if self._model else None
+        if self._model and not self._loaded:
+            self._loaded = load_encoder(self._model, download=not self._hurried)
+        return self._loaded
 
     def _catch_up(self, seconds: float, session_id: str | None = None) -> Session | None:
         if self._follower is None:
@@ -146,11 +150,17 @@ class Retriever:
         )
         if self._index.erasures > erasures:
             self._snapshot.remove_all()
+        if self._follower.behind and self._seconds == HURRIED_SECONDS:
+            self._seconds = 0  # a cold hook has that time once, however many look-ups it makes
         return session
+
+    def _catch_up_if_time(self) -> None:
+        if self._seconds:
+            self._catch_up(self._seconds)
 
     def _embed_before_reading(self, encoder: Encoder) -> None:
         backlog = len(self._index) - self._index.vectors.count
-        if self._seconds != HELPED_SECONDS or backlog <= HURRIED_BACKLOG:
+        if self._seconds != HELPED_SECONDS or backlog <= HELPED_BACKLOG:
             self._embed_backlog(encoder, HURRIED_BACKLOG if self._hurried else BACKLOG, self._seconds)
 
     def _embed_backlog(self, encoder: Encoder, limit: int, seconds: float) -> bool:
