@@ -13,6 +13,7 @@ from harkback.hook import cold, wire
 from harkback.hook.warm import WarmProcess
 from harkback.recall import retriever
 from harkback.records.turns import Reply
+from harkback.service import capture
 from harkback.service.hook_service import HookService
 from harkback.store import follower
 from tests.support.running import prompt
@@ -43,6 +44,16 @@ def test_a_warm_prompt_waits_for_the_vectors_of_a_short_reply_only(paragraphs, e
         hooked.receive(Reply(session_id="first", turn_id="1", text=text), "nonce")
         assert "drained" in hooked.assemble("When is the queue named q0 drained?", "second")
         assert bool(hooked._engine.retriever._index.vectors.count) == embedded_first
+
+
+def test_a_hook_leaves_eviction_from_a_large_store_to_its_upkeep(monkeypatch):
+    monkeypatch.setattr(capture, "EXACT_CAP", 1)
+    with HookService(MemoryConfig(max_records=2)) as hooked:
+        for subject in ("queue", "cache", "bucket"):
+            hooked.capture(f"The {subject} of the shop is emptied at night.")
+        assert hooked.status()["record_count"] == 3
+        hooked.keep_up()
+        assert hooked.status()["record_count"] == 2
 
 
 def test_the_deadline_counts_from_the_start_of_the_hook(home, monkeypatch):

@@ -87,7 +87,7 @@ class _Story:
 
     def live_a_day(self, days_ago: int, exchanges: list[_Exchange]) -> None:
         if days_ago > 1:  # which leaves the next tick something to do
-            self.hook.tick_if_due()
+            self.hook.keep_up()
         for number, exchange in enumerate(exchanges):
             self._turn(exchange, f"{days_ago}-{number // TURNS_IN_A_SESSION}", str(number))
             if exchange.about and self.dice.random() < REVIEWED_SHARE:

@@ -91,7 +91,7 @@ class Chores:
 
         if not service.index_step():
             del self._to_index[config]
-            service.tick_if_due(between_steps)
+            service.keep_up(between_steps)
             self._projects.unload_unused()
 
     def _keep_house(self) -> None:

@@ -66,7 +66,7 @@ def _store(service: "HookService", received: "Received") -> bool:
 def _do_chores(service: "HookService", received: "Received") -> None:
     """With no warm process to leave them to, they are done after the reply, when nobody waits."""
     if isinstance(received.event, Reply):
-        service.tick_if_due()
+        service.keep_up()
         enough = time.monotonic() + INDEXING_SECONDS
         while service.index_step() and time.monotonic() < enough:
             pass

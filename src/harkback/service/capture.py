@@ -11,7 +11,7 @@ from harkback.records.turns import Turn
 from harkback.service import pending, truth
 from harkback.service.engine import Engine
 from harkback.service.preparing import prepare
-from harkback.service.tick import evict
+from harkback.service.tick import EXACT_CAP, evict
 from harkback.store.protocol import Batch
 
 __all__ = ["Stored", "digest_new", "prepare", "store_turns"]
@@ -56,7 +56,8 @@ def digest_new(engine: Engine, changed: Sequence[str]) -> None:
     started = time.monotonic()
     if changed:
         engine.contained("review", None, lambda: truth.review(engine, changed))
-    if changed and not engine.outage_since(started):
+    left_for_upkeep = engine.hurried and engine.config.max_records > EXACT_CAP  # it reads every memory
+    if changed and not (left_for_upkeep or engine.outage_since(started)):
         engine.contained("evict", 0, lambda: evict(engine, changed))
 
 

@@ -16,7 +16,7 @@ from harkback.service import review_backlog
 from harkback.service.memory_service import MemoryService
 from harkback.service.preparing import heed_mute, prepare
 from harkback.service.settling import settle, store_now
-from harkback.service.tick import tick_if_due
+from harkback.service.tick import evict, tick_if_due
 
 UNSTORED_BEFORE_NOTICE = 3  # a store that is out for a moment is not worth a word
 NOTICE = "Harkback cannot save to its store, so it recalls nothing for now. Run `harkback doctor` to see why."
@@ -108,8 +108,12 @@ class HookService(MemoryService):
             "index", False, lambda: engine.retriever.work() or review_backlog.step(engine)
         )
 
-    def tick_if_due(self, pause: Callable[[], None] = lambda: None) -> None:
-        self._engine.contained("tick", False, lambda: tick_if_due(self._engine, pause))
+    def keep_up(self, pause: Callable[[], None] = lambda: None) -> None:
+        """The daily tick and the record cap, for when nobody waits."""
+        engine, started = self._engine, time.monotonic()
+        engine.contained("tick", False, lambda: tick_if_due(engine, pause))
+        if not engine.outage_since(started):
+            engine.contained("evict", 0, lambda: evict(engine))
 
     def _park(self, event: Prompt | Reply, made_id: bool, since: float) -> Received:
         engine, is_prompt = self._engine, isinstance(event, Prompt)
