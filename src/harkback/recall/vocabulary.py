@@ -1,6 +1,6 @@
 """The words that recall knows, nearly all English. Text in other languages is ranked without them."""
 
-from harkback.text.terms import term_id, terms
+from harkback.text.terms import character_pairs, term_id, terms
 
 
 def _words(text: str) -> frozenset[str]:
@@ -9,6 +9,11 @@ def _words(text: str) -> frozenset[str]:
 
 def _ids(text: str) -> frozenset[int]:
     return frozenset(map(term_id, terms(text)))
+
+
+def _unspaced_ids(text: str) -> frozenset[int]:
+    """Not through `terms`, which would compile its slow patterns on every start."""
+    return frozenset(term_id(term) for word in text.split() for term in character_pairs(word))
 
 
 MONTHS = (
@@ -43,8 +48,9 @@ FRAMING = _ids(
     many much ever thing something anything way please help want need like know think wonder suggest recommend
     tip advice give provide describe explain consider specific detail currently recently usually exactly
     actually maybe perhaps quick quickly hey hi hello thanks ok okay yes sure let according based regarding
-    什么 多少 怎么 如何 哪里 哪个 为什么 我们 请 帮 你 这 那 一个 在 有 ですか ますか ください 教えて 何
     """
+) | _unspaced_ids(
+    "什么 多少 怎么 如何 哪里 哪个 为什么 我们 请 帮 你 这 那 一个 在 有 ですか ますか ください 教えて 何"
 )
 # So frequent in any talk or any code that a small store cannot tell how little they mean.
 COMMON = _ids(

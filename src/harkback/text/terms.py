@@ -64,7 +64,7 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def terms_of_word(word: str) -> tuple[str, ...]:
     if is_unspaced(word):
-        return _character_pairs(word)
+        return character_pairs(word)
     word = word[: 4 * LONGEST_TERM].replace(",", "")
     parts = _JOINT.split(word)
     found = [term for part in parts for term in _terms_of_part(part)]
@@ -97,7 +97,7 @@ def _stem(word: str) -> str:
         return str(_stemmer.stemWord(BASE_FORMS.get(word, word[:LONGEST_TERM])))
 
 
-def _character_pairs(run: str) -> tuple[str, ...]:
+def character_pairs(run: str) -> tuple[str, ...]:
     """Most words there have two characters, but a Chinese character can be a word by itself."""
     singles = [character for character in run if len(run) == 1 or "\u3400" <= character <= "\u9fff"]
     return tuple(term for term in (*map("".join, pairwise(run)), *singles) if _PARTICLES.isdisjoint(term))

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import cast
 
 from harkback.text.terms import terms_of_word
 
@@ -53,4 +54,15 @@ def exactly(words: str) -> frozenset[str]:
 def phrases(alternatives: str) -> re.Pattern[str]:
     """Matches any of these alternatives as whole words, in any letter case. A line break stands for `|`."""
     joined = "|".join(line.strip() for line in alternatives.strip().splitlines())
-    return re.compile(rf"(?<![\w-])(?:{joined})(?![\w-])", re.IGNORECASE)
+    return cast("re.Pattern[str]", _CompiledOnUse(rf"(?<![\w-])(?:{joined})(?![\w-])"))
+
+
+class _CompiledOnUse:
+    """A cold hook uses few of the lists, and compiling them all would take a twentieth of its time."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    def __getattr__(self, name: str) -> object:
+        method = self.__dict__[name] = getattr(re.compile(self.pattern, re.IGNORECASE), name)
+        return method
