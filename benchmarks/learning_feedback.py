@@ -135,16 +135,21 @@ def inferred(experiment: Experiment, service: MemoryService, turns: Turns, quest
 
     Their words are not stored, so that the arms differ by outcomes alone.
     """
-    engine, injected = service._engine, service.assembler.assemble(question.text).records
+    engine, session = service._engine, new_session()
+    service.assemble(question.text, session)
+    [turn] = engine.ledger.session(session).pending
+    injected = [memory for key in turn.keys if (memory := service.get(key))]
     answers = dict.fromkeys(question.evidence, question.answer) | dict(experiment.wrong)
     believed = (
-        answers[turn] for memory in injected for turn in sorted(turns.of([memory.key])) if turn in answers
+        answers[said] for memory in injected for said in sorted(turns.of([memory.key])) if said in answers
     )
     reply = next(believed, None)
 
     def observe(outcomes: Mapping[str, str]) -> None:
         engine.ledger.transact(
-            lambda batch: apply_outcomes(engine.ledger, batch, outcomes, inferred=True, event_id=None)
+            lambda batch: apply_outcomes(
+                engine.ledger, batch, outcomes, inferred=True, event_id=turn.event_id
+            )
         )
 
     if reply:

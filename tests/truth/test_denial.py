@@ -22,6 +22,12 @@ PORT, OWNER, REGION = (
         ("Not 8443, 9443.", [PORT]),
         ("nope, Ben, not Ana", [OWNER]),
         ("You're wrong about the port.", [PORT]),
+        ("No, that's wrong. It is not 8443.", [PORT]),
+        ("Nope, it isn't in eu-west-1", [REGION]),
+        ("No, it is not Ana.", [OWNER]),
+        ("No, it isn't listening.", []),
+        ("No, it is not 9443.", []),
+        ("No, it's not the staging API.", []),
         ("You're wrong about the staging API.", []),
         ("No, it's on line 40.", []),
         ("No, that's wrong.", []),
@@ -51,3 +57,17 @@ def test_a_denial_through_the_hook_contradicts_that_memory_alone_and_is_recalled
     assert service.get(port).confidence < 0.5
     later = block_of(run_hook(prompt("Which port does the staging API listen on?", session="s2")))
     assert "9443" in later.partition("8443")[0]
+
+
+def test_a_denial_takes_back_the_credit_for_the_reply_that_the_memory_misled(make_service):
+    service = make_service(retrieval_mode="lexical")
+    (port,) = service.capture(PORT, role="user", at=1e9)
+
+    run_hook(prompt("Which port does the staging API listen on?"))
+    run_hook(stop("It is 8443."))
+    assert service.get(port).confidence == 0.7
+    run_hook(prompt("No, that's wrong. It is not 8443.", turn="t2"))
+
+    denied = service.get(port)
+    assert denied.confidence == pytest.approx(0.3)
+    assert (denied.evidence_count, denied.access_count, denied.decay_clock) == (1, 0, 1e9)

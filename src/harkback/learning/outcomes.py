@@ -44,6 +44,21 @@ def takes_effect(outcome: str, *, inferred: bool) -> bool:
     return not (inferred and outcome == "used")
 
 
+def before_acted(memory: Memory) -> Memory:
+    """Takes back one `acted`. The decay clock that it replaced is known only if it was the sole signal."""
+    signal, count = EFFECTS["acted"].signal, memory.evidence_count
+    if not (signal and count):
+        return memory
+    weight = min(count, EVIDENCE_WINDOW) + 1
+    return replace(
+        memory,
+        confidence=min(max((memory.confidence * weight - signal) / (weight - 1), 0.0), 1.0),
+        evidence_count=count - 1,
+        access_count=max(memory.access_count - 1, 0),
+        decay_clock=memory.said_at if count == 1 else memory.decay_clock,
+    )
+
+
 def after_outcome(memory: Memory, outcome: str, now: float) -> Memory:
     effect = EFFECTS[outcome]
     if effect.signal is not None:

@@ -6,7 +6,13 @@ import math
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
-from harkback.learning.outcomes import after_outcome, check_outcome, check_outcomes, takes_effect
+from harkback.learning.outcomes import (
+    after_outcome,
+    before_acted,
+    check_outcome,
+    check_outcomes,
+    takes_effect,
+)
 from harkback.records.events import AssemblyEvent, Origin, Outcome
 from harkback.records.memory import VALID_OUTCOMES, Memory
 from harkback.store.ledger import Ledger
@@ -43,7 +49,8 @@ def apply_outcomes(
 ) -> list[str]:
     """Add the effects to the batch, and join the outcomes to their event. Returns the keys that are live.
 
-    An outcome that has already acted on a memory for this event does not act again.
+    An outcome that has already acted on a memory for this event does not act again. A contradiction
+    takes back that event's inferred `acted`: a reply that repeated a wrong memory was misled, not helped.
     """
     event = find_event(ledger, batch, event_id) if event_id and outcomes else None
     effective = {
@@ -54,6 +61,8 @@ def apply_outcomes(
 
     def change(memory: Memory) -> Memory:
         outcome = effective.get(memory.key)
+        if outcome == "contradicted" and event and was_applied(event, memory.key, "acted", "inferred"):
+            memory = before_acted(memory)
         return after_outcome(memory, outcome, batch.now) if outcome else memory
 
     live = [memory.key for memory in ledger.revise(batch, outcomes, change)]

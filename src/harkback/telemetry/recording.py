@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from harkback.records.events import AssemblyEvent, Injection, Outcome
+from harkback.records.events import AssemblyEvent, Injection, Origin, Outcome
 from harkback.records.memory import DAY, Memory
 from harkback.text.terms import terms
 
@@ -73,7 +73,10 @@ def with_outcomes(event: AssemblyEvent, outcomes: Collection[Outcome]) -> Assemb
     return replace(event, outcomes=[*event.outcomes, *(item for item in outcomes if item["key"] in injected)])
 
 
-def was_applied(event: AssemblyEvent, key: str, outcome: str) -> bool:
+def was_applied(event: AssemblyEvent, key: str, outcome: str, origin: Origin | None = None) -> bool:
     return any(
-        item["applied"] and (item["key"], item["outcome"]) == (key, outcome) for item in event.outcomes
+        item["applied"]
+        and (item["key"], item["outcome"]) == (key, outcome)
+        and origin in (None, item["origin"])
+        for item in event.outcomes
     )

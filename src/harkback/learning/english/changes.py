@@ -89,6 +89,11 @@ RIGHT_VALUE = re.compile(
     r" (?:now |actually )?([^,;!?\n]{1,60}?)(?=[,;!?\n]|\.?$|\. )|\bwe (?:now )?use ([^\s,;]{1,40})",
     re.IGNORECASE,
 )
+WRONG_VALUE = re.compile(
+    r"\b(?:it|they)(?:'s not|'re not| (?:is|are|was|were)(?: not|n't))"
+    r" ([^,;!?\n]{1,80}?)(?=[,;!\n]|\.?$|\. )",
+    re.IGNORECASE,
+)
 WRONG_PART = re.compile(
     r"\bwrong about ([^,.;!\n]{1,40})|^(?:no, )?not ([^\s,]{1,40}), \S+$"
     r"|^(?:no|nope), (?:it's |it is )?\S{1,40}, not (\S{1,40})$",

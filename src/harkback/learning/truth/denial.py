@@ -32,7 +32,7 @@ def denied(prompt: str, memories: Iterable[Memory]) -> list[str]:
     opening = _opening(prompt)
     said = {memory.key: statements_in(memory.content) for memory in memories}
     objects = bool(changes.OBJECTION.search(opening))
-    if keys := _changed(opening, said, objects=objects) or _holders_of_denied(opening, said):
+    if keys := _changed(opening, said, objects=objects) or _holders_of_denied(opening, said, objects=objects):
         return keys
     if not objects:
         return []
@@ -58,11 +58,15 @@ def _changed(prompt: str, said: _Said, *, objects: bool) -> list[str]:
     return keys if strongest == Change.CLEAR or (objects and strongest and len(keys) == 1) else []
 
 
-def _holders_of_denied(prompt: str, said: _Said) -> list[str]:
+def _holders_of_denied(prompt: str, said: _Said, *, objects: bool) -> list[str]:
     """For "it isn't 8443 any more" and "you're wrong about the port"."""
     if prompt.endswith("?"):
         return []
     denials = [terms_of(words_in(f"is {''.join(groups)}")) for groups in changes.WRONG_PART.findall(prompt)]
+    if objects:
+        values = (content(words_in(f"is {plainly(value)}")) for value in changes.WRONG_VALUE.findall(prompt))
+        # One plain word, as in "no, it isn't working", is about the work at hand.
+        denials += [terms_of(words) for words in values if len(words) > 1 or any(w.is_value for w in words)]
     denials += [
         new.terms
         for new in statements_in(prompt)
