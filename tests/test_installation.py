@@ -14,7 +14,7 @@ from tests.support.running import block_of, prompt
 
 ROOT = Path(__file__).parents[1]
 PYTHONS = [sys.executable, *filter(None, os.environ.get("PYTHONS", "").split(os.pathsep))]
-UV = [sys.executable, "-m", "uv", "--quiet"]
+UV = [sys.executable, "-m", "uv"]
 UV_CACHE = subprocess.check_output([*UV, "cache", "dir"], text=True).strip()
 FACT = "The staging API listens on port 8443."
 INITIALIZE = {
