@@ -34,7 +34,7 @@ def forms(word: str) -> set[str]:
     return {word, f"{word}s", *(base + ending for base in bases for ending in ("es", "ed", "ing"))}
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     """One term for a word, the same for its forms and its common abbreviations."""
     folded = usual(word)

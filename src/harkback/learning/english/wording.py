@@ -116,7 +116,7 @@ def is_of_oneself(sentence: str) -> bool:
     return bool(_OF_ONESELF.search(sentence))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def own_sentences(text: str) -> tuple[str, ...]:
     """The sentences that the speaker says, verbatim: not code, logs or quoted lines."""
     lines, fenced = [], False

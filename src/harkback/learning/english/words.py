@@ -64,7 +64,7 @@ def _spell_out(contraction: re.Match[str]) -> str:
     return "can not" if text == "cannot" else _SPELLED_OUT.get(text) or text.replace("'s", " is")
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=4096)
 def _word(token: str, *, first: bool) -> Word | None:
     quoted = token[0] in "`\"'"
     bare = token.strip("`\"'") if quoted else token.rstrip(".,;:!?…'*”").lstrip("*“").removesuffix("'s")

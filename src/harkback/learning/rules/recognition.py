@@ -34,7 +34,7 @@ def occasion_of(rule: str) -> str | None:
     return match[1] if match else None
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def is_rule(sentence: str) -> bool:
     if len(sentence) > LONGEST_RULE or instructions.HINTS.isdisjoint(_WORD.findall(sentence.lower())):
         return False

@@ -45,7 +45,7 @@ def revision_in(text: str, news: Sequence[Figure]) -> int:
     return max((count for count in shared if count >= SHARED), default=0)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _figures_in(sentence: str) -> tuple[Figure, ...]:
     words = words_in(wording.unquoted(sentence)) if _DIGIT.search(sentence) else []
     return tuple(_figure(words, at) for at in range(len(words)) if _is_figure(words, at))

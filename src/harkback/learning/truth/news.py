@@ -105,7 +105,7 @@ def _reach(statement: Statement) -> frozenset[str]:
     return terms.union(*(RIVALS[term] for term in terms if term in RIVALS))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _stems_by_sentence(text: str) -> tuple[tuple[str, frozenset[str]], ...]:
     told = (each for each in wording.own_sentences(text) if not wording.QUESTION_WORD.match(each))
     return tuple((each, frozenset(map(stem, _WORD.findall(each)))) for each in told)

@@ -51,7 +51,7 @@ def statements_in(text: str) -> list[Statement]:
     return [statement for sentence in wording.own_sentences(text) for statement in statements_of(sentence)]
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def statements_of(sentence: str) -> tuple[Statement, ...]:
     text = with_verb(wording.decided(wording.unquoted(gist(sentence))))
     rule = is_rule(sentence)
