@@ -144,6 +144,10 @@ class MemoryConfig:
         )
 
 
+def uses_model(config: MemoryConfig) -> bool:
+    return config.retrieval_mode in ("auto", "hybrid")
+
+
 def unknown_settings(config: MemoryConfig) -> list[str]:
     """Names in config.toml that do nothing. They are no error, since a newer Harkback may know them."""
     known = {item.name for item in fields(config) if item.init} - {"home"} | {"confidence_decay"}

@@ -5,12 +5,12 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
-from harkback.config import MemoryConfig
+from harkback.config import MemoryConfig, uses_model
 from harkback.errors import HarkbackError
 from harkback.hook import control, requests
 from harkback.hook.wire import Request
 from harkback.records.turns import Prompt, Reply
-from harkback.service.pausing import is_paused
+from harkback.service.pausing import is_listening
 
 if TYPE_CHECKING:
     from harkback.service.hook_service import HookService, Received
@@ -51,7 +51,7 @@ def run(request: Request, ends_at: float, *, hung: bool) -> None:
 
 def _start_loading_model(config: MemoryConfig) -> None:
     """Most of that is native code, which runs beside the imports that follow."""
-    if config.enabled and not is_paused(config) and config.retrieval_mode in ("auto", "hybrid"):
+    if is_listening(config) and uses_model(config):
         from harkback.recall.encoder import load_in_background
 
         load_in_background(config.model)

@@ -44,12 +44,17 @@ def takes_effect(outcome: str, *, inferred: bool) -> bool:
     return not (inferred and outcome == "used")
 
 
+def _weight(evidence_count: int) -> int:
+    """The newest of that many signals moves confidence by one part in this many."""
+    return min(evidence_count, EVIDENCE_WINDOW) + 1
+
+
 def before_acted(memory: Memory) -> Memory:
     """Takes back one `acted`. The decay clock that it replaced is known only if it was the sole signal."""
     signal, count = EFFECTS["acted"].signal, memory.evidence_count
     if not (signal and count):
         return memory
-    weight = min(count, EVIDENCE_WINDOW) + 1
+    weight = _weight(count)
     return replace(
         memory,
         confidence=min(max((memory.confidence * weight - signal) / (weight - 1), 0.0), 1.0),
@@ -62,7 +67,7 @@ def before_acted(memory: Memory) -> Memory:
 def after_outcome(memory: Memory, outcome: str, now: float) -> Memory:
     effect = EFFECTS[outcome]
     if effect.signal is not None:
-        weight = min(memory.evidence_count + 1, EVIDENCE_WINDOW) + 1
+        weight = _weight(memory.evidence_count + 1)
         confidence = memory.confidence + (effect.signal - memory.confidence) / weight
         memory = replace(memory, confidence=confidence, evidence_count=memory.evidence_count + 1)
     if effect.dismissal:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from harkback.config import MemoryConfig
+from harkback.config import MemoryConfig, uses_model
 from harkback.recall.choosing import Reading
 from harkback.recall.encoder import Encoder, load_encoder, model_problem
 from harkback.recall.index import Index
@@ -36,7 +36,7 @@ class Retriever:
 
     def __init__(self, ledger: Ledger, config: MemoryConfig, *, hurried: bool = False) -> None:
         self._ledger, self._config, self._hurried = ledger, config, hurried
-        self._model = config.model if config.retrieval_mode in ("auto", "hybrid") else None
+        self._model = config.model if uses_model(config) else None
         self._snapshot = Snapshot(config.index_folder, config.agent_id, self._model)
         self._index = Index()
         self._loaded: Encoder | None = None

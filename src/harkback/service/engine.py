@@ -10,7 +10,7 @@ from harkback.errors import HarkbackError, StoreError
 from harkback.records.memory import digest
 from harkback.service.failures import FailureLog, describe
 from harkback.service.open_turns import OpenTurns
-from harkback.service.pausing import is_paused
+from harkback.service.pausing import is_listening
 from harkback.service.spool import Spool
 from harkback.store.ledger import Ledger
 from harkback.store.opening import open_store
@@ -64,7 +64,7 @@ class Engine:
     @property
     def listening(self) -> bool:
         """A pause stops recording and injecting. What is stored can still be looked at and forgotten."""
-        return self.enabled and not is_paused(self.config)
+        return is_listening(self.config)
 
     @property
     def retriever(self) -> "Retriever":

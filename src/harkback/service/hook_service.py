@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from harkback.config import uses_model
 from harkback.errors import HarkbackError
 from harkback.records.memory import Role, digest
 from harkback.records.turns import Answer, Prompt, Reply, Reset, TurnEvent
@@ -96,7 +97,7 @@ class HookService(MemoryService):
         return self._engine.contained("capture", False, work)
 
     def load_model(self) -> None:
-        if self.config.retrieval_mode in ("auto", "hybrid"):
+        if uses_model(self.config):
             from harkback.recall.encoder import load_encoder
 
             self._engine.contained("index", None, lambda: load_encoder(self.config.model, download=False))

@@ -11,6 +11,10 @@ def is_paused(config: MemoryConfig) -> bool:
     return any(_marker(config, everywhere).exists() for everywhere in (True, False))
 
 
+def is_listening(config: MemoryConfig) -> bool:
+    return config.enabled and not is_paused(config)
+
+
 def pause(config: MemoryConfig, *, everywhere: bool) -> None:
     write_private(_marker(config, everywhere), b"")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from harkback.config import uses_model
 from harkback.errors import HarkbackError
 from harkback.recall.encoder import fetch_model
 from harkback.service import review_backlog
@@ -11,7 +12,7 @@ from harkback.service.memory_service import MemoryService
 def get_model(service: MemoryService) -> str | None:
     """Download the model if it is wanted and absent. Returns what stood in the way, if anything."""
     try:
-        if service.config.retrieval_mode in ("auto", "hybrid"):
+        if uses_model(service.config):
             fetch_model(service.config.model)
     except HarkbackError as error:
         return str(error)

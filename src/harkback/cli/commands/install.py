@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from harkback.cli.common import plain, say
-from harkback.config import MemoryConfig
+from harkback.config import MemoryConfig, uses_model
 from harkback.errors import HarkbackError
 from harkback.harness import wiring
 from harkback.harness.client import Client
@@ -104,7 +104,7 @@ def _complain(error: HarkbackError) -> None:
 
 
 def _fetch_model(config: MemoryConfig) -> None:
-    if config.retrieval_mode in ("lexical", "composite"):
+    if not uses_model(config):
         return
     from harkback.recall.encoder import fetch_model
 
