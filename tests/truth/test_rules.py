@@ -32,6 +32,39 @@ def test_a_rule_is_kept_as_its_own_sentence(talk, sentence):
 
 
 @pytest.mark.parametrize(
+    "message",
+    [
+        "Which rivers cross Hungary? Answer in French.",
+        "Explain what this regex matches. Be concise.",
+        "Please write a toast for my sister's wedding. Do not use quotes from films.",
+        "Act as a strict examiner. Your answers should be short.",
+        "Can you recommend a gym near the station? I prefer classes in the morning.",
+        "I get TypeError: list indices must be integers",
+        "It stops with error: names must be unique",
+    ],
+)
+def test_the_details_of_one_job_are_no_rules(talk, message):
+    talk.say(message)
+    assert talk.rules() == []
+
+
+@pytest.mark.parametrize(
+    ("before", "rule"),
+    [
+        ("Which rivers cross Hungary?", "Always answer in French."),
+        ("Fix the login bug.", "Don't use raw SQL."),
+        ("Explain why the deploy failed.", "Keep your answers short."),
+        ("I read these on my phone.", "Be concise."),
+        ("Can I give you some ground rules?", "Reply in German."),
+        ("Act as my reviewer.", "Never approve a pull request without tests."),
+    ],
+)
+def test_a_rule_outlasts_the_job_that_it_came_with(talk, before, rule):
+    talk.say(f"{before} {rule}")
+    assert talk.rules() == [rule]
+
+
+@pytest.mark.parametrize(
     ("rule", "task", "other_task"),
     [
         (

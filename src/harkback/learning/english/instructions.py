@@ -54,6 +54,9 @@ OWN_PLAN = phrases(r"""
 # It insists on a rule that was given before, and holds none.
 BARE_INSISTENCE = phrases(r"no exceptions(?: or \w+)?(?:, \w+)?$")
 
+# "TypeError: indices must be integers" is the program's word, and not the user's.
+ERROR_MESSAGE = re.compile(r"\w(?:Error|Exception|Warning): |\b(?:error|fatal|panic): ", re.IGNORECASE)
+
 # It says of itself that it is a rule.
 LABEL = phrases(r"""
     ^(?:\w+ ){0,2}(?:rule|convention|policy|guideline|(?<= )style)s?(?: of thumb| here| for [\w ]{1,30})?:
@@ -178,6 +181,25 @@ THIS_CASE = phrases(r"""
     (?:do|touch|change|run|fix|commit|push|merge|delete) (?:it|that|anything(?! (?:in|under|without)))
     (?:in|of) [\w/]+\.[a-z]{1,4}|anything else|which|and \w+ it|but i|i need the|but it|but they|myself
 """)
+
+# It says of itself that it holds beyond the job at hand.
+LASTING = phrases(r"""
+    always|never|ever|whenever|(?:every|each|any) ?time|by default|in general|at all times|habit|consistently
+    in this (?:repo|repository|project|codebase)|future|we|our|team|when i ask
+""")
+# The assistant is given a part to play, which ends with the conversation.
+CASTING = phrases(r"""
+    (?<!can )(?<!will )act as (?:an?|the|my|if)|pretend (?:to be|you)|role-?play|let'?s play
+    ^you are (?:an?|my)
+""")
+# It asks for one piece of work.
+_ONE_JOB = phrases("""
+    write|rewrite|give|tell|show|explain|describe|list|summari[sz]e|translate|create|generate|make(?! sure)
+    draft|plan|suggest|recommend|help|find|compare|continue|provide|read|fix|review|analy[sz]e|select|add
+""")
+ORDERING = phrases(rf"(?:^|(?<=, )|(?:and|now|just|then|please|you to) ){_ONE_JOB.pattern}")
+ANNOUNCING = phrases("(?:ground|house|my|our|some|few|project) (?:rules|conventions|preferences)")
+ALL_REPLIES = phrases("answers|replies|responses|explanations|summaries|apologi[sz]e")
 
 ASKED_ABOUT = re.compile(r"\b(?:when|whenever|if) i ask (?:you )?(?:about|for|to) ([^,.]+)", re.IGNORECASE)
 

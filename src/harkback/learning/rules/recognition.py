@@ -7,6 +7,7 @@ from harkback.learning.english import instructions, wording
 from harkback.learning.english.grammar import IMPERATIVES, ONE_OFF_VERBS, is_past
 from harkback.learning.english.lists import stem
 from harkback.learning.english.software import RIVALS
+from harkback.learning.rules.scope import lasts
 from harkback.learning.rules.topics import is_about_work
 
 LONGEST_RULE = 400  # characters
@@ -18,7 +19,9 @@ _WORD = re.compile(r"[a-z]+")
 
 def rules_in(text: str) -> tuple[str, ...]:
     """The sentences of a user's passage that are standing instructions, verbatim."""
-    return tuple(dict.fromkeys(filter(is_rule, wording.own_sentences(text))))
+    own = wording.own_sentences(text)
+    rules = dict.fromkeys(filter(is_rule, own))
+    return tuple(rule for rule in rules if lasts(rule, own, rules))
 
 
 def gist(sentence: str) -> str:
@@ -52,6 +55,9 @@ def _is_ruled_out(text: str) -> bool:
     if wording.QUESTION_WORD.match(text) or wording.SUPPOSITION.match(text):
         return True
     if instructions.BARE_INSISTENCE.match(text):
+        return True
+    error = instructions.ERROR_MESSAGE.search(text)
+    if error and instructions.OBLIGATION.search(text, error.end()):
         return True
     if instructions.OWN_PLAN.match(text) and not wording.FROM_NOW_ON.search(text):
         return True

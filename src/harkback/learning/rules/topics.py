@@ -17,6 +17,7 @@ ANY_WORK, ANY_CHANGE = "any", "change"  # kinds of work beside those that have w
 SHORT_RULE = 10  # words; in a longer one, a word of work may be there by chance
 
 _IDENTIFIER = re.compile(r"`|\w_\w|\w/|[a-z][A-Z]|\w\.[a-z]{1,4}\b|\w\(\)|\d\.\d|\B--\w")
+_CODE = re.compile(r"`|\w_\w|\w\(\)|\B--\w")
 _QUOTED_NAME = re.compile(r"(?<!\w)'[^'\s]{1,40}'")
 _EXTENSION = re.compile(r"\w\.(py|ts|js|go|rs|rb|kt)x?\b")
 _LANGUAGE_OF = {"py": "python", "go": "golang", "rs": "rust", "rb": "ruby", "kt": "kotlin"}
@@ -44,7 +45,8 @@ _TECHNICAL = work.SOFTWARE.union(RIVALS)
 
 def is_about_work(text: str) -> bool:
     """Whether anything in it belongs to programming or to working with an assistant."""
-    return bool(_cues_in(text) or _stems_in(text) & _TECHNICAL or _IDENTIFIER.search(text))
+    is_technical = _cues_in(text) or _stems_in(text) & _TECHNICAL or _IDENTIFIER.search(text)
+    return bool(is_technical or work.MANNER.match(text))
 
 
 def is_about_software(text: str) -> bool:
@@ -58,6 +60,14 @@ def is_about_software(text: str) -> bool:
     return len(hints) > 1 or bool(
         is_terse_order or _IDENTIFIER.search(text) or work.ADDS_A_PACKAGE.search(text)
     )
+
+
+def is_plainly_software(text: str) -> bool:
+    """The strictest test, for a text so long that some everyday words of work are bound to be in it."""
+    cues = _cues_in(text)
+    names = _stems_in(text) & LANGUAGES.union(RIVALS) - work.AMBIGUOUS_LANGUAGES
+    parts_of_code = {cue.word for cue in cues if cue.kind in work.CODE}
+    return bool(names or len(parts_of_code) > 1 or any(cue.certain for cue in cues) or _CODE.search(text))
 
 
 def work_of_rule(rule: str) -> frozenset[str]:
