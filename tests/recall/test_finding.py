@@ -128,6 +128,20 @@ def test_a_follow_up_leans_on_the_prompt_before_it(either, tell):
     assert wanted in block.splitlines()[1]
 
 
+def test_a_follow_up_leans_on_a_prompt_that_was_not_captured(make_service, tell):
+    service = make_service(retrieval_mode="lexical", max_items=1)
+    wanted, *_ = tell(
+        service,
+        "For staging, the database port is 6543.",
+        "The production database listens on port 5432.",
+        "Staging is wiped every Sunday.",
+        "The staging dashboard is orange.",
+    )
+    assert "5432" in service.assemble("Which port does the production database use?", "now")
+    service.feedback("now")
+    assert wanted in service.assemble("and in staging?", "now")
+
+
 @pytest.mark.parametrize(
     ("phrase", "wanted"), [("yesterday", 2), ("last week", 1), ("two months ago", 0), ("in November", 0)]
 )

@@ -40,11 +40,13 @@ def stage(session: Session, turn: PendingTurn) -> Session:
                 prompt_terms=earlier.prompt_terms + turn.prompt_terms,
                 event_id=turn.event_id if turn.keys else earlier.event_id,
             )
+    # Only the latest turn keeps its terms, for a follow-up to borrow.
+    recent = (*session.recent[:-1], *(replace(last, prompt_terms=()) for last in session.recent[-1:]), turn)
     return replace(
         session,
         given=tuple(dict.fromkeys(session.given + turn.keys)),
         pending=(*waiting, turn)[-PENDING_KEPT:],
-        recent=(*session.recent, replace(turn, prompt_terms=()))[-PENDING_KEPT:],
+        recent=recent[-PENDING_KEPT:],
     )
 
 
