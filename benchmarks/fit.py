@@ -26,7 +26,7 @@ NEGLIGIBLE = 0.03  # points per standard deviation
 AGAINST = {
     *("wording.asks", "wording.long_reply", "wording.code", "wording.later_part"),
     *("length", "store_size", "query_size", "never_stored", "routine", "points_at_screen"),
-    *("order_among_many", "cosine_among_many"),
+    *("order_among_many", "pointing_among_many", "cosine_among_many"),
 }
 # Beside 1 for each set. Keywords are too easy to rank, and another coding case is often half related.
 RANK_SHARES = {"coding": 0.4, "coding among many": 0.4, "keywords": 0.0, "all sets": 0.0}

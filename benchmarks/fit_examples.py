@@ -32,11 +32,7 @@ class Example:
 
 
 def examples_of(trials: Iterable[Trial]) -> Iterator[Example]:
-    return (example_of(trial, mode) for trial in trials for mode in modes_of(trial))
-
-
-def modes_of(trial: Trial) -> tuple[str, ...]:
-    return ("hybrid", "lexical") if trial.index.vectors.count else ("lexical",)
+    return (example_of(trial, mode) for trial in trials for mode in ("hybrid", "lexical"))
 
 
 def example_of(trial: Trial, mode: str) -> Example:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchmarks import datasets
-from benchmarks.fit_stores import Store, filled, memory_of, mixed, stores
+from benchmarks.fit_stores import SILENCE_STORES, Store, filled, memory_of, mixed, stores
 from harkback.recall.index import Index
 from harkback.recall.vocabulary import ROUTINE
 from harkback.records.memory import DAY, Memory, Role, key_of
@@ -55,13 +55,12 @@ class Trials:
         conversations = list(stores(self._folder))
         for store in conversations:
             yield from self.of_conversation(store)
-        for embed in (True, False):
-            yield from self.of_large_store(mixed(conversations, embed=embed), conversations)
+        yield from self.of_large_store(mixed(conversations), conversations)
         yield from self.of_small_stores()
 
     def of_conversation(self, store: Store) -> Iterator[Trial]:
         yield from _questions(store, store.name, store.index)
-        if store.judges_silence:
+        if store.number < SILENCE_STORES:
             yield from self._beside_questions(store)
 
     def of_large_store(self, index: Index, conversations: Sequence[Store]) -> Iterator[Trial]:

@@ -84,6 +84,12 @@ class Closeup:
         at = np.concatenate((at, at + 1))
         return self._terms_by(self._owner[at], self._place[at], len(self.rows))
 
+    def first_to_hold(self) -> Array:
+        """The terms that the user had not yet said in its session, among the candidates."""
+        session, position = self.column("session"), self.column("position")
+        earlier = (session[:, None] == session) & (position[:, None] > position) & self.user
+        return self.held & ~(earlier @ self.held)  # type: ignore[no-any-return]
+
     def opens_with_term(self) -> Array:
         """A passage's first word tends to be its subject, or its speaker."""
         starts = np.cumsum(self._sizes) - self._sizes

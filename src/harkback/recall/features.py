@@ -36,6 +36,7 @@ FEATURES: dict[str, Callable[[Closeup], Array]] = {
     "context.question": lambda c: c.turn_score[BEFORE] * c.answers * c.chatty,
     "context.question_cosine": lambda c: c.turn_cosines[c.around[BEFORE]] * c.answers * c.chatty,
     "context.prompt": lambda c: c.turn_score[BEFORE] * c.replies_to_user * (not c.query.about_user),
+    "context.brings_up": lambda c: c.covered(c.first_to_hold()) * c.user * (1 - c.chatty),
     "context.reply": lambda c: c.turn_score[AFTER] * c.user * (1 - c.chatty),
     "context.two_before": lambda c: c.turn_score[TWO_BEFORE] * c.chatty,
     "context.session": lambda c: c.session_score,

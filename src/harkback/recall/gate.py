@@ -52,8 +52,11 @@ class Evidence:
             "routine": not specific.any(),
             "question": query.is_question,
             "recalls": query.about_user or query.about_assistant,
+            "users_own_story": closeup.user * query.about_user,
+            "in_period": closeup.found.in_period(closeup.rows),
             "about_team": query.about_team,
             "points_at_screen": query.points_at_screen,
+            "pointing_among_many": size * query.points_at_screen,
         }
         if meaning := closeup.found.meaning:
             measures["cosine"] = closeup.cosine
