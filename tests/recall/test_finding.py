@@ -155,6 +155,15 @@ def test_a_relative_date_picks_its_memory(either, clock, phrase, wanted):
     assert either.assembler.assemble(f"which cache did we tune {phrase}?").records[0].key == keys[wanted]
 
 
+def test_the_gate_is_surer_of_a_memory_from_the_named_period(either, clock, background):
+    either.capture("The vendor offered a discount on storage.", "call", role="user", at=clock.now - 8 * DAY)
+    background(either)
+    prompt = "Which supplier proposed a cheaper storage contract last week?"
+    within = either.assembler.assemble(prompt).metadata["gate"]
+    clock.advance(60 * DAY)
+    assert either.assembler.assemble(prompt).metadata["gate"] < within
+
+
 def test_a_recap_needs_no_word_in_common(either, clock, recalled):
     either.capture("Upgraded the Kafka brokers.", "old", at=clock.now - 40 * DAY)
     either.capture("Moved the invoices to a new bucket.", "recent", at=clock.now - DAY)
