@@ -61,6 +61,10 @@ class Closeup:
         return self._follows(self.index.rows["user"]) & ~self.user
 
     @cached_property
+    def in_period(self) -> Array:
+        return self.found.in_period(self.rows)
+
+    @cached_property
     def window(self) -> Array:
         """How much of the query the turns around cover together."""
         return self.covered(np.logical_or.reduce(self.in_turn))

@@ -58,5 +58,5 @@ FEATURES: dict[str, Callable[[Closeup], Array]] = {
     "wording.tells_amount": lambda c: c.has(traits.TELLS_NUMBER) * c.query.asks_amount,
     "wording.tells_taste": lambda c: c.has(traits.PREFERS) * c.user * c.query.asks_advice,
     # When it was said.
-    "date.period": lambda c: c.found.in_period(c.rows),
+    "date.period": lambda c: c.in_period,
 }

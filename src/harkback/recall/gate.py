@@ -53,7 +53,7 @@ class Evidence:
             "question": query.is_question,
             "recalls": query.about_user or query.about_assistant,
             "users_own_story": closeup.user * query.about_user,
-            "in_period": closeup.found.in_period(closeup.rows),
+            "in_period": closeup.in_period,
             "about_team": query.about_team,
             "points_at_screen": query.points_at_screen,
             "pointing_among_many": size * query.points_at_screen,
@@ -95,8 +95,7 @@ class Evidence:
         return self._closeup.held[:, self._written].all(axis=1) & has_rare_word  # type: ignore[no-any-return]
 
     def _recapped(self) -> Array:
-        closeup = self._closeup
-        return closeup.query.is_recap & (closeup.found.in_period(closeup.rows) > 0.5)
+        return self._closeup.query.is_recap & (self._closeup.in_period > 0.5)
 
 
 def squashed(value: Array | float) -> Array:

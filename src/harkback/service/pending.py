@@ -40,13 +40,14 @@ def stage(session: Session, turn: PendingTurn) -> Session:
                 prompt_terms=earlier.prompt_terms + turn.prompt_terms,
                 event_id=turn.event_id if turn.keys else earlier.event_id,
             )
-    # Only the latest turn keeps its terms, for a follow-up to borrow.
-    recent = (*session.recent[:-1], *(replace(last, prompt_terms=()) for last in session.recent[-1:]), turn)
+    recent = list(session.recent)
+    if recent:  # only the latest turn keeps its terms, for a follow-up to borrow
+        recent[-1] = replace(recent[-1], prompt_terms=())
     return replace(
         session,
         given=tuple(dict.fromkeys(session.given + turn.keys)),
         pending=(*waiting, turn)[-PENDING_KEPT:],
-        recent=recent[-PENDING_KEPT:],
+        recent=(*recent, turn)[-PENDING_KEPT:],
     )
 
 

@@ -16,8 +16,8 @@ from harkback.text.terms import words
 ANY_WORK, ANY_CHANGE = "any", "change"  # kinds of work beside those that have words
 SHORT_RULE = 10  # words; in a longer one, a word of work may be there by chance
 
-_IDENTIFIER = re.compile(r"`|\w_\w|\w/|[a-z][A-Z]|\w\.[a-z]{1,4}\b|\w\(\)|\d\.\d|\B--\w")
 _CODE = re.compile(r"`|\w_\w|\w\(\)|\B--\w")
+_IDENTIFIER = re.compile(_CODE.pattern + r"|\w/|[a-z][A-Z]|\w\.[a-z]{1,4}\b|\d\.\d")
 _QUOTED_NAME = re.compile(r"(?<!\w)'[^'\s]{1,40}'")
 _EXTENSION = re.compile(r"\w\.(py|ts|js|go|rs|rb|kt)x?\b")
 _LANGUAGE_OF = {"py": "python", "go": "golang", "rs": "rust", "rb": "ruby", "kt": "kotlin"}
