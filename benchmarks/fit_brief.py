@@ -33,11 +33,12 @@ FEATURES = {
     "work": """
         -ago -hours -from_end -opens -part turn_keywords prompt_keywords opening_keywords -conversation_rank
         cosine prompt_cosine opening_cosine -user length -turn_length left_to_do -code
-        conversation_cosine conversation_length -asks
+        conversation_cosine conversation_length -asks -command -overtaken
     """,
     "lasting": """
         -ago -opens -part keywords turn_keywords -conversation_rank cosine user length -turn_length rule_like
         recurs user.negates objects orders -numbers -code -asks user.wants
+        -command -agrees -file -overtaken -assistant_ago
     """,
     "notes": """
         cosine keywords cues source_keywords source_cosine -ago conversations always rule decision -fix
@@ -87,7 +88,7 @@ def candidates(
 
     for mode, its in zip(MODES, (reading, replace(reading, encoded=None)), strict=True):
         record = Record(its, now)
-        rows = np.flatnonzero(record.telling)
+        rows = np.flatnonzero(record.past.telling)
         keys = record.index.keys(rows)
         for ranker in ("work", "lasting"):
             yield Candidates(history, session, mode, ranker, keys, table(ranker, record.feature)[rows])

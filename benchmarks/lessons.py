@@ -68,7 +68,10 @@ def main() -> None:
     lessons, blocks, seconds = [], [], []
     for file in files:
         learnt, shown, times = replay(json.loads(gzip.decompress(file.read_bytes())))
-        lessons += [f"{file.name.partition('.')[0]}: {lesson}" for lesson in learnt]
+        lessons += [
+            f"{file.name.partition('.')[0]}, given {sum(lesson in block for block in shown)} times: {lesson}"
+            for lesson in learnt
+        ]
         blocks += shown
         seconds += times
     sample = random.Random(options.seed).sample(lessons, min(options.count, len(lessons)))

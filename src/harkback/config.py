@@ -42,7 +42,7 @@ _SIMPLE: dict[str, tuple[Any, object]] = {
     "max_records": (whole_number(1), 100_000),
     "warm": (switch, True),
     "warm_idle": (seconds, 900.0),
-    "brief_tokens": (whole_number(0), 900),
+    "brief_tokens": (whole_number(0), 960),
     "tools": (switch, True),
     "note_taker": (note_taker_name, "off"),
     "note_taker_model": (text, ""),

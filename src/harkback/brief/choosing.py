@@ -25,7 +25,6 @@ NOTES_AHEAD = 2.0  # of a passage that may last, where a notebook is kept
 BREVITY = 0.5
 OTHER_BRANCH = -0.7
 TEAMMATE = -1.5
-WORK_AGES = REPLY_AGES = -0.5  # beyond the fitted weights: an old report is often no longer true
 STANDING = 0.5  # times its points for confidence and strength
 
 DOUBTED = 0.4  # confidence; one contradiction takes a passage below it
@@ -85,9 +84,9 @@ def plan(record: Record, reader: Reader, known_keys: Collection[str], noted_keys
     index, columns = record.index, record.rows
     if not len(index):
         return Plan()
-    known, noted = record.marked(known_keys), record.marked(noted_keys)
+    known, noted = record.past.marked(known_keys), record.past.marked(noted_keys)
     governing = {rule.key for rule in index.rules.governing(record.query.text, None)}
-    current = record.said & ~known & (columns["superseded_by"] == b"")
+    current = record.past.said & ~known & (columns["superseded_by"] == b"")
     work, lasting = _odds(record, reader)
     pins = pushed(columns, record.now)
     pins = pins[~known[pins]]
@@ -95,7 +94,7 @@ def plan(record: Record, reader: Reader, known_keys: Collection[str], noted_keys
     rule_keys = index.keys(top(columns, rules, lasting, MOST_ENTRIES))
     free = current & ~(columns["has_rules"] | columns["pinned"])
     corrections = _own_corrections(record, free & ~noted)
-    free &= ~(record.own | exchanges.one_offs(index) | (columns["amended_by"] != b""))
+    free &= ~(record.past.own | exchanges.one_offs(index) | (columns["amended_by"] != b""))
     free &= columns["confidence"] >= DOUBTED
 
     # A note takes the place of its source, but not of a longer report on where the work stood.
@@ -103,7 +102,7 @@ def plan(record: Record, reader: Reader, known_keys: Collection[str], noted_keys
     tells_more = (columns["characters"] > LONGEST_NOTE) | (record.feature("left_to_do") > 0)
     free &= ~noted | (tells_more & ~columns["user"])
     latest = _latest(record, reader, free, work)
-    free &= record.telling & ~record.has(traits.GRANTS)
+    free &= record.past.telling & ~record.past.has(traits.GRANTS)
     chosen = _Distinct(record, [*latest, *rules[-MOST_ENTRIES:].tolist()])
     has_notebook = keeps_notebook(index)
     recurring = free & _is_request(record) & (record.feature("recurs") >= np.log(RECURRING))
@@ -116,7 +115,7 @@ def plan(record: Record, reader: Reader, known_keys: Collection[str], noted_keys
     )
 
     def pick(row: int, *, is_work: bool) -> Pick:
-        conversation = _conversation(record, record.conversation[row]) if is_work else None
+        conversation = _conversation(record, record.past.conversation[row]) if is_work else None
         return Pick(index.keys([row])[0], float(odds[row]), conversation)
 
     return Plan(
@@ -133,7 +132,7 @@ def plan(record: Record, reader: Reader, known_keys: Collection[str], noted_keys
 def _is_request(record: Record) -> Array:
     columns = record.rows
     is_short = columns["user"] & (columns["length"] <= 2 * SUBSTANTIAL) & ~record.feature("opens")
-    return is_short & (record.has(traits.ORDERS) | record.feature("rule_like"))
+    return is_short & (record.past.has(traits.ORDERS) | record.feature("rule_like"))
 
 
 def _odds(record: Record, reader: Reader) -> tuple[Array, Array]:
@@ -145,10 +144,8 @@ def _odds(record: Record, reader: Reader) -> tuple[Array, Array]:
         trust + log_odds(ranker, record.feature, has_vectors=record.meaning is not None)
         for ranker in ("work", "lasting")
     )
-    work += WORK_AGES * record.feature("ago")
-    lasting += REPLY_AGES * record.feature("ago") * ~columns["user"]
     work += TEAMMATE * ~_is_readers(record, reader) + OTHER_BRANCH * ~_is_on_branch(record, reader)
-    return np.where(record.talk, work, -np.inf), lasting
+    return np.where(record.past.talk, work, -np.inf), lasting
 
 
 def _is_readers(record: Record, reader: Reader) -> Array:
@@ -158,25 +155,30 @@ def _is_readers(record: Record, reader: Reader) -> Array:
 def _is_on_branch(record: Record, reader: Reader) -> Array:
     """Whether the row's conversation was on the reader's branch at any time."""
     is_on = record.rows["branch"] == name_hash(reader.branch or "")
-    return record.best_of_conversation(is_on, False)[record.conversation] | (not reader.branch)
+    return record.past.best_of_conversation(is_on, False)[record.past.conversation] | (not reader.branch)
 
 
 def _latest(record: Record, reader: Reader, free: Array, odds: Array) -> list[int]:
     """The ending and the opening of the reader's latest conversation, by preference on this branch."""
-    columns, ends = record.rows, record.ends[record.conversation]
-    replies = record.talk & ~columns["user"] & record.telling
+    columns, ends = record.rows, record.past.ends[record.past.conversation]
+    replies = record.past.talk & ~columns["user"] & record.past.telling
     if not (endings := replies).any():
         return []
     for preferred in (_is_readers(record, reader), _is_on_branch(record, reader)):
         endings = _narrowed(endings, preferred & (ends > ends[endings].max() - LATELY))
-    its = record.conversation == record.conversation[top(columns, np.flatnonzero(endings), ends, 1)[0]]
+    its = (
+        record.past.conversation
+        == record.past.conversation[top(columns, np.flatnonzero(endings), ends, 1)[0]]
+    )
     endings = replies & its
     endings &= columns["position"] > columns["position"][endings].max() - LAST_TURNS
     endings = _narrowed(endings, record.feature("left_to_do") > 0)
     endings = _narrowed(endings, columns["length"] >= SUBSTANTIAL)
     endings &= columns["position"] == columns["position"][endings].max()
     ending: list[int] = top(columns, np.flatnonzero(endings & free), odds, 1).tolist()
-    prompts = np.flatnonzero(its & record.talk & columns["user"] & (columns["part"] == 0) & ~record.farewells)
+    prompts = np.flatnonzero(
+        its & record.past.talk & columns["user"] & (columns["part"] == 0) & ~record.past.farewells
+    )
     prompts = prompts[np.argsort(columns["position"][prompts], kind="stable")].tolist()
     asked = next((row for row in prompts if set(record.index.terms_of(row)) - ROUTINE), None)
     if asked is None or not free[asked] or exchanges.corrections(record.index, asked):
@@ -189,17 +191,17 @@ def _narrowed(rows: Array, preferred: Array) -> Array:
 
 
 def _conversation(record: Record, number: int) -> Conversation:
-    rows = np.flatnonzero(record.talk & (record.conversation == number))
+    rows = np.flatnonzero(record.past.talk & (record.past.conversation == number))
     last = top(record.rows, rows, record.rows["position"], 1)
     is_answering = bool(record.rows["user"][last[0]])
-    return Conversation(float(record.ends[number]), is_answering, record.index.keys(last)[0])
+    return Conversation(float(record.past.ends[number]), is_answering, record.index.keys(last)[0])
 
 
 def _own_corrections(record: Record, free: Array) -> Array:
     """What the user told this conversation before it was compacted, the latest first."""
     columns = record.rows
-    corrects = record.feature("rule_like") | (record.has(traits.OBJECTS) & (columns["length"] > 1))
-    rows = np.flatnonzero(free & record.own & columns["user"] & corrects)
+    corrects = record.feature("rule_like") | (record.past.has(traits.OBJECTS) & (columns["length"] > 1))
+    rows = np.flatnonzero(free & record.past.own & columns["user"] & corrects)
     return top(columns, rows, columns["said_at"], OWN_CORRECTIONS)
 
 
@@ -208,7 +210,7 @@ class _Distinct:
 
     def __init__(self, record: Record, rows: list[int]) -> None:
         self._record = record
-        self._turns = set(record.turn[rows].tolist())
+        self._turns = set(record.past.turn[rows].tolist())
         self._told = [self._telling(row) for row in rows]
 
     def of(self, rows: Array) -> Iterator[int]:
@@ -217,10 +219,10 @@ class _Distinct:
             words = self._telling(row)
             is_repeat = any(len(words & told) >= SAME_WORDS * len(words) for told in self._told)
             stands_alone = len(words) >= FEWEST_WORDS or record.feature("rule_like")[row]
-            if is_repeat or record.turn[row] in self._turns or not stands_alone:
+            if is_repeat or record.past.turn[row] in self._turns or not stands_alone:
                 continue
             if not (record.rows["user"][row] and exchanges.corrections(record.index, row)):
-                self._turns.add(record.turn[row])
+                self._turns.add(record.past.turn[row])
                 self._told.append(words)
                 yield row
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from harkback.brief.record import LEFT_TO_DO
+from harkback.brief.past import LEFT_TO_DO
 from harkback.language import rule_likeness
 from harkback.recall.excerpt import ELLIPSIS
 from harkback.records.memory import Memory

@@ -98,7 +98,7 @@ class Notebook:
     def conversations(self) -> Array:
         """In how many each note came up."""
         (places, rows), total = self._sources, self.record.index.threads.session_count
-        pairs = np.unique(places * total + self.record.conversation[rows])
+        pairs = np.unique(places * total + self.record.past.conversation[rows])
         return np.bincount(pairs // total, minlength=len(self.notes)).clip(1)
 
     @cached_property
@@ -135,8 +135,8 @@ class Notebook:
 
     def _is_telling(self, cue: str) -> bool:
         record, wanted = self.record, _terms(cue)
-        holders = record.conversation[record.talk & (record.holding(wanted) == len(wanted))]
-        return is_telling(len(np.unique(holders)), int(np.isfinite(record.ends).sum()))
+        holders = record.past.conversation[record.past.talk & (record.past.holding(wanted) == len(wanted))]
+        return is_telling(len(np.unique(holders)), int(np.isfinite(record.past.ends).sum()))
 
     def _picks(self, places: Array) -> list[Pick]:
         if not len(places):
@@ -171,7 +171,7 @@ def _cues(texts: tuple[str, ...]) -> tuple[Cue, ...]:
 
 
 def _ago(it: Notebook) -> Array:
-    return np.log1p(it.record.conversations_since(np.array([memory.said_at for memory in it.notes])))
+    return np.log1p(it.record.past.conversations_since(np.array([memory.said_at for memory in it.notes])))
 
 
 FEATURES: dict[str, Callable[[Notebook], Array | list[bool]]] = {

@@ -32,6 +32,7 @@ PINS_SHARE = RULES_SHARE = 0.45
 CORRECTIONS_SHARE = 0.3
 LESSONS_SHARE = 0.2
 SMALLEST_ENTRY = 25  # tokens
+SURE_NOTES, LEAST_NOTE_ODDS = 8, -4.6  # beyond so many, a note must be this likely to be needed
 MISSES = 4  # entries that do not fit, after which no shorter one is sought
 
 RUNNING = 600.0  # seconds since its last reply within which a conversation may be going on
@@ -106,6 +107,9 @@ class Page:
             is_asked = pick.key in memories and memories[pick.key].role == "user"
             add(pick, ASKED_LENGTH if is_asked else min(ENDING_LENGTH, int(self.tokens - self._spent) * 2))
         self._add_all(LESSONS_SHARE, ((LESSONS, it, [it.content]) for it in lessons))
+        notes = [
+            pick for place, pick in enumerate(notes) if place < SURE_NOTES or pick.odds >= LEAST_NOTE_ODDS
+        ]
         rest = sorted([*notes, *plan.others], key=lambda pick: -pick.odds)
         misses = 0
         for pick in (*plan.requests, *rest):

@@ -128,7 +128,7 @@ def compose(project: Project, reading: "Reading", budget: Budget, occasion: Occa
 
 def _noted(project: Project, in_force: Collection[Memory]) -> set[str]:
     """The keys of what notes were made from. That of a note that has ended is as wrong as the note."""
-    own = (entry.memory for entry in project.ledger.of_kind("note"))
+    own = (entry.memory for entry in project.retriever.notes())
     return {key for memory in (*in_force, *own) if memory and memory.note for key in memory.note.sources}
 
 

@@ -62,11 +62,12 @@ def take_in(
         del known.by_key[key]
     sighting = None
     if learnt := trail.follow(command, at):
-        sighting = Sighting(learnt.lesson, session_id, at, is_imported)
-        earlier = _slip_of_another(pages, learnt.lesson.obstacle, session_id, at)
-        is_proven = known.same_as(learnt.lesson) or (
-            earlier and earlier.lesson.change == learnt.lesson.change
-        )
+        lesson = learnt.lesson
+        if learnt.only_omits and (others := known.about(lesson.obstacle)):
+            lesson = replace(lesson, change=known.by_key[others[0]].marks.change)
+        sighting = Sighting(lesson, session_id, at, is_imported)
+        earlier = _slip_of_another(pages, lesson.obstacle, session_id, at)
+        is_proven = known.same_as(lesson) or (earlier and earlier.lesson.change == lesson.change)
         if learnt.is_slip and not is_proven:
             pages.put_slip(sighting)
             sighting = None

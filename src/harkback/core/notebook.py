@@ -21,10 +21,10 @@ class Shelf:
 
 def shelf_of(project: Project, budget: Budget) -> Shelf:
     """Return the notes, without those that the project's CLAUDE.md or AGENTS.md already says."""
-    if not (project.retriever.has_notes or project.personal):  # this saves a trip to the store
+    if not (entries := notes.personal_entries(project) + project.retriever.notes()):
         return Shelf()
     instructions, fresh, instructed = Instructions(project.config.directory), [], set()
-    for memory in notes.in_force(project):
+    for memory in notes.in_force_among(entries):
         if memory.note and not memory.pinned and instructions.say(memory.content):
             instructed |= {memory.key, *memory.note.sources}
         else:

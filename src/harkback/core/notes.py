@@ -31,8 +31,13 @@ NOBODYS_CHOICE = ("lifecycle", "evicted", ENDED)
 
 
 def in_force(project: Project) -> list[Memory]:
-    """The project's notes and the personal ones, live and not superseded, the last noted first."""
-    live = {entry.key: entry.live for entry in _entries(project) if entry.live}
+    """The project's notes and the personal ones."""
+    return in_force_among(_entries(project))
+
+
+def in_force_among(entries: Iterable[Entry]) -> list[Memory]:
+    """Those that are live and not superseded, the last noted first."""
+    live = {entry.key: entry.live for entry in entries if entry.live}
     standing = (memory for memory in live.values() if not memory.superseded_by)
     return sorted(standing, key=lambda memory: (memory.said_at, memory.key), reverse=True)
 
@@ -144,14 +149,16 @@ def made_from(project: Project, keys: Collection[str]) -> set[str]:
     }
 
 
-def _entries(project: Project) -> list[Entry]:
-    """The personal ones first."""
-    personal = []
+def personal_entries(project: Project) -> list[Entry]:
     try:
-        personal = project.personal.ledger.of_kind("note") if project.personal else []
+        return project.personal.ledger.of_kind("note") if project.personal else []
     except StoreError as error:  # the project's own store is not out, and must not be taken to be
         project.failures.failed("notes", HarkbackError(str(error)))
-    return personal + project.ledger.of_kind("note")
+        return []
+
+
+def _entries(project: Project) -> list[Entry]:
+    return personal_entries(project) + project.ledger.of_kind("note")
 
 
 def _keys_for(text: str) -> list[str]:

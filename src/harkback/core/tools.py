@@ -131,7 +131,13 @@ def _cued(pages: Pages, watched: dict[str, Watched], conversation: Conversation,
         pages.put_tally(tally)
     conversation.held |= names
     conversation.is_counted = True
-    return [key for key in brought_up(watched, held, tally) if key not in conversation.given][:MOST_CUED]
+    # A deed speaks once, or each `git status` would bring two more rules.
+    fresh = {
+        key: [cue for cue in cues if name_of(cue) not in conversation.spent] for key, cues in held.items()
+    }
+    due = [key for key in brought_up(watched, fresh, tally) if key not in conversation.given][:MOST_CUED]
+    conversation.spent.update(name_of(cue) for key in due for cue in fresh[key] if cue in watched[key].deeds)
+    return due
 
 
 def _give(

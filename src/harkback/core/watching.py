@@ -39,6 +39,7 @@ class Conversation:
     events: dict[str, str | None] = field(default_factory=dict)  # that gave it lessons, by their keys
     waiting: list[str] = field(default_factory=list)  # keys that go with its next prompt
     held: set[str] = field(default_factory=set)  # the names of the cues that its calls have held
+    spent: set[str] = field(default_factory=set)  # and of the deeds that have brought up their rules
     is_counted: bool = False  # in the tally of cues
     is_in_step: bool = False  # the watch list has caught up since it began
 
@@ -142,6 +143,7 @@ def reset(project: Project, session_id: str) -> None:
     if is_used(project):
         with pages_of(project) as pages, pages.conversation(session_id) as conversation:
             conversation.given.clear()
+            conversation.spent.clear()
 
 
 def erase(project: Project) -> None:

@@ -104,6 +104,8 @@ class Cure:
     def change(self) -> str:
         """A hash that is equal for the same remedy on other arguments."""
         means = {word.partition("=")[0] for word in self.added if is_assignment(word) or word[0] == "-"}
+        if self.failure.obstacle.kind == "name":  # the right name, wherever it stands
+            means = set()
         return digest(self.worked.program, *sorted(means | {step.program for step in self.prepared}))
 
     @property
@@ -152,6 +154,12 @@ class Cure:
         obstacle = self.failure.obstacle
         is_guess = obstacle.kind == "name" and self.failed.program != "git"
         return is_guess or any(" " in word for word in self._blamed)
+
+    @property
+    def mends_drift(self) -> bool:
+        """Whether it only goes back to the project's root. The next shell starts there anyway."""
+        is_lost = self.failure.obstacle.kind in ("folder", "usage") and self.failed.program != "cd"
+        return is_lost and bool(self.prepared) and not (self._is_set_up or self._loses_subject)
 
     @property
     def is_conceivable(self) -> bool:
@@ -267,7 +275,8 @@ def cure_of(failure: Failure, command: str) -> Cure | None:
             is_attempt = not (
                 worked.is_idle or worked.joint == "||" or _NOT_THE_WORK.intersection(cure.added)
             )
-            if is_new and is_attempt and (prepared or failed.words != worked.words):
+            is_other = prepared or failed.words != worked.words
+            if is_new and is_attempt and is_other and not cure.mends_drift:
                 cures.append(cure)
     if plain := [cure for cure in cures if cure.is_plain]:
         cures = plain

@@ -62,6 +62,7 @@ class OpenFailure:
 class Learnt:
     lesson: Lesson
     is_slip: bool  # worth knowing only if another conversation meets the same obstacle
+    only_omits: bool  # it leaves out what was refused, so any known cure is at least as good
 
 
 @dataclass(slots=True)
@@ -101,7 +102,8 @@ class Trail:
             identity = cured.failure.identity
             self.failures = [open_ for open_ in self.failures if open_.failure.identity != identity]
         is_slip = cure.is_evident or cure.is_for_one_job or not cure.is_plain
-        return None if is_unsafe(command) else Learnt(lesson_of(cure, command), is_slip)
+        only_omits = not (cure.added or cure.prepared)
+        return None if is_unsafe(command) else Learnt(lesson_of(cure, command), is_slip, only_omits)
 
     def _is_recent(self, open_: OpenFailure) -> bool:
         return self.commands - open_.number <= SOON

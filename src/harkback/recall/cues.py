@@ -25,7 +25,7 @@ TELLING_ANYWAY = 2  # so many may hold it in any case
 _NAMED = re.compile(r"`([^`\n]{3,80})`|(?<![\w/:.@-])([\w./-]*[\w-]{2}(?:\.[a-z]{2,4}\b|/(?!\w)))")
 # The commands that come before the deed that a rule is about.
 _LEADING_UP = (
-    (phrases(r"commit\w*|co-?author\w*"), ("git status", "git add", "git commit")),
+    (phrases(r"commit\w*(?! (?:sha|hash|object)\w*)|co-?author\w*"), ("git status", "git add", "git commit")),
     (phrases(r"push(?:es|ed|ing)?|force-push\w*"), ("git commit", "git push")),
     (phrases(r"prs?|pull requests?"), ("git push", "gh pr")),
     (phrases(r"branch\w*"), ("git branch", "git checkout", "git switch")),

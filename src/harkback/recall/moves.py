@@ -77,14 +77,37 @@ _CHORE_DONE = re.compile(
     r"(?:committed|pushed|merged|rebased|staged|(?:pr|pull request|commit|branch)\W+(?:\S+ )?"
     r"(?:is up|created|opened|updated|merged|pushed)|(?:created|opened) (?:the |a )?(?:pr"
     r"|pull request|commit)"
+    r"|(?:commit|push|merge)\W+(?:(?:is |was )?(?:succe\w+|done|complete)|[0-9a-f]{7,}\b)"
     r"|(?:\d+ )?(?:tests|checks) (?:pass|are green))",
     re.I,
 )
+_COMMAND = re.compile(r"\s*/[a-z][\w:-]*(?:\s|$)")
+_POINTING = re.compile(
+    r"\b(?:this|these|those|here|above|them|do (?:it|that))\b|^\W*(?:it|that)\b|\bit\W*$", re.I
+)
+_PATH = re.compile(r"@[\w.]|\w/[\w.(\[-]+/|\w\.[a-z]{2,4}\b")
+_AGREEMENT = re.compile(r"\W*(?:y|yes|yeah|yep|ok|okay|sure|nice|great|good|cool|perfect|go ahead)\b", re.I)
 _CLAUSE_END = re.compile(r"[.!?\n]\s")
 
 
 def is_order(sentence: str) -> bool:
     return _ORDER.match(sentence) is not None
+
+
+def runs_command(text: str) -> bool:
+    return _COMMAND.match(text) is not None
+
+
+def points(text: str) -> bool:
+    return _POINTING.search(text, 0, OPENING) is not None
+
+
+def names_file(text: str) -> bool:
+    return _PATH.search(text) is not None
+
+
+def agrees(text: str) -> bool:
+    return _AGREEMENT.match(text) is not None
 
 
 def objects(text: str) -> bool:

@@ -9,11 +9,21 @@ from dataclasses import dataclass
 from harkback.learning.strength import NEUTRAL_CONFIDENCE
 from harkback.recall import exchanges, tuning
 from harkback.recall.index.index import Index
-from harkback.recall.index.traits import ENDS_ASKING, ONLY_ASKS, ORDERS, PROBLEM, REPORTS, REVISES
+from harkback.recall.index.traits import (
+    AGREES,
+    COMMAND,
+    ENDS_ASKING,
+    ONLY_ASKS,
+    ORDERS,
+    POINTS,
+    PROBLEM,
+    REPORTS,
+    REVISES,
+)
 from harkback.recall.query.query import Query
 from harkback.recall.rank.ranking import Ranked
 from harkback.recall.versions import versions_among
-from harkback.recall.vocabulary import ROUTINE
+from harkback.recall.vocabulary import FILLERS, ROUTINE
 
 # A memory that takes another's place is given the other's points. The difference is shown under these names.
 ANSWER, NEWER = "answer", "newer"
@@ -74,6 +84,22 @@ def without_chores(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
         )
 
     return [item for item in ranked if not is_chore(item)]
+
+
+def without_old_orders(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
+    """To a prompt that asks nothing, an old order is no help, unless it is meant to last or went wrong."""
+    index, columns = setting.index, setting.index.rows
+
+    def is_old_order(item: Ranked) -> bool:
+        leans = setting.has(item, POINTS | AGREES) and setting.own_terms(item.row) <= FILLERS
+        if leans or columns["length"][item.row] <= 1:
+            return True
+        is_order = setting.has(item, COMMAND | ORDERS | ONLY_ASKS) and not columns["rule_likeness"][item.row]
+        return is_order and len(index) >= tuning.CROWDED and not exchanges.corrections(index, item.row)
+
+    if setting.query.asks:
+        return ranked
+    return [item for item in ranked if not (columns["user"][item.row] and is_old_order(item))]
 
 
 def without_promises(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
@@ -172,6 +198,7 @@ def with_corrections(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
 FOR_A_PROMPT: tuple[Pass, ...] = (
     with_answers,
     without_chores,
+    without_old_orders,
     without_promises,
     latest_figure_first,
     current_first,

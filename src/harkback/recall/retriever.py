@@ -19,6 +19,7 @@ from harkback.recall.model_files import vector_tag
 from harkback.recall.query.query import prior_weight, read_query
 from harkback.recall.rank.matching import KeywordMatch, rarity
 from harkback.recall.select import Reading
+from harkback.records.memory import Entry
 from harkback.records.session import Session
 from harkback.store.follower import Follower
 from harkback.store.ledger import Ledger
@@ -37,6 +38,7 @@ class Retriever:
         self._tag = vector_tag(self._model) if self._model else None
         self._snapshot = Snapshot(config.index_folder, config.agent_id, self._tag)
         self._index = Index()
+        self._notes: list[Entry] | None = None
         self._loaded: Encoder | None = None
         self._follower: Follower | None = None  # until the snapshot has been read
         self._lock = threading.RLock()
@@ -70,11 +72,14 @@ class Retriever:
         """Keeps the index from changing, for a second look at a reading."""
         return self._lock
 
-    @property
-    def has_notes(self) -> bool:
-        """As of the last reading. It may also be true of a project that only had some."""
+    def notes(self) -> list[Entry]:
+        """The project's notes as of the last reading, ended ones too. They are kept until one changes."""
         with self._lock:
-            return bool(self._index.rows["note"].any() or (self._follower and self._follower.behind))
+            if self._follower and self._follower.behind:
+                return self._ledger.of_kind("note")
+            if self._notes is None:
+                self._notes = self._ledger.of_kind("note") if self._index.rows["note"].any() else []
+            return self._notes
 
     def embed(self, keys: Collection[str], budget: Budget) -> None:
         """Put vectors for these memories into the store, where they lack one."""
@@ -83,8 +88,14 @@ class Retriever:
 
     def vectors(self, keys: Collection[str], budget: Budget) -> dict[str, bytes]:
         """The vectors of these memories, as far as the budget lets missing ones be made."""
-        encoder = self._encoder(budget) if keys else None
-        return self._vectors_of(encoder, list(keys), budget.seconds) if encoder else {}
+        if not (keys and (encoder := self._encoder(budget))):
+            return {}
+        with self._lock:
+            known = (
+                self._index.vectors_of(keys) if self._index.vectors.dimensions == encoder.dimensions else {}
+            )
+        missing = [key for key in keys if key not in known]
+        return known | (self._vectors_of(encoder, missing, budget.seconds) if missing else {})
 
     def catch_up(self, budget: Budget) -> bool:
         """Follow the store. Returns whether the index is complete."""
@@ -170,10 +181,12 @@ class Retriever:
     def _catch_up(self, seconds: float, session_id: str | None = None) -> Session | None:
         if self._follower is None:
             self._follower = self._snapshot.load(self._index)
-        erasures = self._index.erasures
+        erasures, note_changes = self._index.erasures, self._index.note_changes
         session = self._follower.follow(
             self._ledger, self._index, model=self._tag, session_id=session_id, seconds=seconds
         )
+        if self._index.note_changes > note_changes:
+            self._notes = None
         if self._index.erasures > erasures:
             self._snapshot.remove_all()
         return session

@@ -14,6 +14,7 @@ from harkback.recall.index.table import Array
 from harkback.recall.passes import Pass, Setting
 from harkback.recall.query.query import Query, prior_weight
 from harkback.recall.rank.candidates import Candidates
+from harkback.recall.rank.matching import Match
 from harkback.recall.rank.ranking import Ranked, Scoring, rank, rank_by_standing
 from harkback.recall.rank.standing import pushed
 from harkback.recall.repeats import Gist, gist_of, repeats
@@ -31,6 +32,14 @@ class Reading:
     query: Query
     encoded: Encoded | None
     session: Session | None
+    _matches: dict[object, Match] = field(default_factory=dict, init=False)
+
+    def match(self, query: Query) -> Match:
+        """The block, the notes and the brief share one, unless the index changes between them."""
+        key = self.index.changes, self.index.vectors.count, *query.weights.items()
+        if key not in self._matches:
+            self._matches[key] = Match.of(self.index, query.weights, self.encoded)
+        return self._matches[key]
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +98,8 @@ def choose(
     is_asked = query.looks_back or query.reports_problem
     if keeps_notebook(index) and reading.mode != "composite":
         is_wanted = is_asked
+    elif len(index) >= tuning.CROWDED and reading.mode != "composite":
+        is_wanted &= is_asked or query.asks
     items = _distinct(index, worthy, query, known, count if is_wanted else min(count, tuning.ITEMS_IN_DOUBT))
     is_terse = len(index) >= tuning.CROWDED and not (is_wanted and (is_asked or query.is_question))
     return replace(
@@ -120,7 +131,7 @@ def look_up(reading: Reading, scoring: Scoring, count: int) -> list[Ranked]:
 
 def _searched(reading: Reading, scoring: Scoring, count: int, hidden: Array) -> list[Ranked]:
     index, query = reading.index, reading.query
-    found = Candidates(index, query, reading.encoded, hidden, hidden, count)
+    found = Candidates(index, query, reading.match(query), hidden, hidden, count)
     ranked = rank(found, scoring)
     if _relevance(ranked) < tuning.SEARCH_GATE and not found.keywords.is_whole():
         return []
@@ -133,7 +144,7 @@ def shortlist(reading: Reading, query: Query, count: int = 0, *, suppress: bool 
     """The candidates for a prompt."""
     said = _said(reading.index, reading.session if suppress else None)
     enough = count * tuning.CANDIDATES_PER_ITEM
-    return Candidates(reading.index, query, reading.encoded, said, _withheld(reading), enough)
+    return Candidates(reading.index, query, reading.match(query), said, _withheld(reading), enough)
 
 
 def keeps_notebook(index: Index) -> bool:
@@ -178,6 +189,8 @@ def _judged(found: Candidates, scoring: Scoring, skipped: Collection[str]) -> Ch
 
     ranked = rank(found, scoring)
     worthy = _close_to_best(ranked, len(found.index))
+    if not found.query.asks and len(found.index) >= tuning.CROWDED:
+        worthy = [item for item in worthy if item.is_named]
     gate = _gate_value(item for item in worthy if item.key not in skipped)
     least = tuning.SURELY_NEEDED if keeps_notebook(found.index) else tuning.GATE
     is_known = _gate_value(worthy) >= least

@@ -61,6 +61,8 @@ SAME_PROBLEM = 0.6  # the share of the query that an earlier report of a failure
 NEEDED_BEYOND_DOUBT = 0.55
 SURELY_NEEDED = 0.5  # with less, a block is kept short
 ITEMS_IN_DOUBT = 2
+NAMED_SHARE = 0.6  # of a prompt that asks nothing, which a memory must hold
+SHORT_STATEMENT = 20  # terms; in so few, one of its rare words is enough
 NOTEBOOK = 10  # notes; from so many on, the record speaks only where it is surely needed
 
 # What may follow the best match.

@@ -6,9 +6,10 @@ derived from the index may depend on that order.
 
 import hashlib
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from itertools import chain
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -23,6 +24,8 @@ from harkback.recall.index.vectors import Vectors
 from harkback.recall.rules import RuleBook
 from harkback.records.memory import Memory
 from harkback.text.terms import RESERVED_IDS
+
+T = TypeVar("T")
 
 _KEY = "S10"
 # A key stands for one text, so these never change.
@@ -70,13 +73,22 @@ class Index:
     """A `Mirror` of the store. Not thread-safe."""
 
     def __init__(self) -> None:
+        self.changes = self.note_changes = 0  # they only grow
+        self._derived: dict[object, Any] = {}
         self.clear()
 
     def __len__(self) -> int:
         return len(self.row_of)
 
+    def derived(self, make: Callable[["Index"], T]) -> T:
+        """Return what `make` gives, which is kept until the rows change. Nobody may change it."""
+        if make not in self._derived:
+            self._derived[make] = make(self)
+        return cast(T, self._derived[make])
+
     def clear(self) -> None:
-        self.rows = Table(alive=bool, traits=np.uint16, **_OF_TEXT, **_OF_RECORD)
+        self._changed(of_notes=True)
+        self.rows = Table(alive=bool, traits=np.uint32, **_OF_TEXT, **_OF_RECORD)
         self.row_of: dict[str, int] = {}  # the live ones
         self.postings = Postings()
         self.threads = Threads()
@@ -87,6 +99,7 @@ class Index:
         self._sequences = Table(term=np.uint32)
 
     def apply(self, live: list[Memory], gone: Collection[str], vectors: Mapping[str, bytes]) -> None:
+        self._changed(of_notes=bool(gone) or any(map(self._is_or_was_note, live)))
         self.unsaved += len(live) + len(gone)
         self.rules.apply(live, gone)
         if dropped := [self.row_of.pop(key) for key in gone if key in self.row_of]:
@@ -117,6 +130,11 @@ class Index:
         if wanted:
             self.vectors.put(list(wanted), list(wanted.values()))
             self.unsaved += len(wanted)
+
+    def vectors_of(self, keys: Collection[str]) -> dict[str, bytes]:
+        embedded, vectors = self.vectors.table["embedded"], self.vectors.table["vector"]
+        rows = ((key, self.row_of.get(key)) for key in keys)
+        return {key: vectors[row].tobytes() for key, row in rows if row is not None and embedded[row]}
 
     def reset_vectors(self, dimensions: int) -> None:
         self.vectors = Vectors(dimensions, len(self.rows))
@@ -158,6 +176,7 @@ class Index:
 
     def adopt(self, arrays: dict[str, Array]) -> None:
         """Become the index that gave these arrays."""
+        self._changed(of_notes=True)
         self.rows.adopt(arrays)
         self._sequences.adopt(arrays)
         self.vectors = Vectors(arrays["vector"].shape[1])
@@ -179,6 +198,15 @@ class Index:
         arrays |= {name: arrays[name][alive] for name in (*self.rows.arrays(), "vector", "embedded")}
         arrays["start"] = np.cumsum(arrays["size"]) - arrays["size"]
         self.adopt(arrays | self.postings.renumbered(np.where(alive, np.cumsum(alive) - 1, -1)).arrays())
+
+    def _changed(self, *, of_notes: bool) -> None:
+        self.changes += 1
+        self.note_changes += of_notes
+        self._derived.clear()
+
+    def _is_or_was_note(self, memory: Memory) -> bool:
+        row = self.row_of.get(memory.key)
+        return bool(memory.note or (row is not None and self.rows["note"][row]))
 
     def _append(self, memories: list[Memory]) -> None:
         first_row, first_term = len(self.rows), len(self._sequences)

@@ -38,6 +38,10 @@ PROBLEM = 4096  # the user reports a failure
 ORDERS = 8192  # the user only gives orders
 REPORTS = 16384  # the assistant only reports that a chore is done
 GRANTS = 32768  # the user gives leave, if for less than waiving a safeguard
+COMMAND = 1 << 16  # the user runs one of the client's slash commands
+POINTS = 1 << 17  # the user points at something that was on the screen
+AGREES = 1 << 18  # the user opens by agreeing to what was proposed
+NAMES_FILE = 1 << 19  # the user does, as in the details of one job
 
 SHORT_REQUEST = 300  # characters; a longer one tells something as well
 
@@ -89,6 +93,10 @@ def _moves_in(text: str, *, by_user: bool) -> int:
         | OBJECTS * moves.objects(text)
         | REVISES * moves.revises(text)
         | PROBLEM * moves.reports_problem(text)
+        | COMMAND * moves.runs_command(text)
+        | POINTS * moves.points(text)
+        | NAMES_FILE * moves.names_file(text)
+        | AGREES * moves.agrees(text)
     )
 
 

@@ -91,6 +91,11 @@ class Query:
     asks_when: bool
     asks_amount: bool
 
+    @property
+    def asks(self) -> bool:
+        """Most prompts at work do not: they order, or report."""
+        return self.is_question or self.looks_back or self.asks_summary
+
 
 def read_query(prompt: str, now: float) -> Query:
     focus = focus_of(prompt)

@@ -3,11 +3,10 @@
 import numpy as np
 
 from harkback.recall import tuning
-from harkback.recall.encoder import Encoded
 from harkback.recall.index.index import Index
 from harkback.recall.index.table import Array, best_by_group
 from harkback.recall.query.query import Query
-from harkback.recall.rank.matching import KeywordMatch, VectorMatch
+from harkback.recall.rank.matching import Match
 from harkback.recall.rank.standing import top
 from harkback.records.memory import DAY
 
@@ -16,12 +15,11 @@ class Candidates:
     """The best passage of the best turns and of their neighbours, and a few other good passages."""
 
     def __init__(
-        self, index: Index, query: Query, encoded: Encoded | None, said: Array, hidden: Array, count: int = 0
+        self, index: Index, query: Query, match: Match, said: Array, hidden: Array, count: int = 0
     ) -> None:
         """`said` marks the rows that the conversation itself holds, and `hidden` others that may not come."""
         self.index, self.query, self.said = index, query, said
-        self.keywords = KeywordMatch(index, query.weights)
-        self.meaning = VectorMatch(index, encoded, self.keywords) if encoded else None
+        self.keywords, self.meaning = match
         quick = self._quick_scores()
         quick[said | hidden | ~index.rows["alive"]] = -np.inf
         self.rows, self.is_best_of_turn = self._choose(quick, max(count, tuning.CANDIDATE_TURNS))

@@ -1,5 +1,7 @@
 """How a query's terms and its vector match the index."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from harkback.recall import tuning
@@ -87,6 +89,16 @@ class VectorMatch:
         lengths = np.sqrt(np.einsum("ij,ij->i", self._tokens, self._tokens) + 1e-9)
         directions: Array = self._tokens / lengths[:, None] - self.mean
         return directions
+
+
+class Match(NamedTuple):
+    keywords: KeywordMatch
+    meaning: VectorMatch | None
+
+    @classmethod
+    def of(cls, index: Index, weights: dict[int, float], encoded: Encoded | None) -> Self:
+        keywords = KeywordMatch(index, weights)
+        return cls(keywords, VectorMatch(index, encoded, keywords) if encoded else None)
 
 
 def _stress(encoded: Encoded, keywords: KeywordMatch) -> Array:

@@ -72,6 +72,15 @@ class Need:
         has_rare_word = evidence.matched @ (evidence.specific & evidence.rare)
         return names_it | (is_met_again & has_rare_word) | closeup.query.looks_back  # type: ignore[no-any-return]
 
+    def is_named(self) -> Array:
+        """It holds most of what the prompt says, or is a short statement with one of its rare words."""
+        evidence, closeup = self._evidence, self._closeup
+        said = evidence.worth * (evidence.written & evidence.specific)
+        holds_most = evidence.matched @ said > tuning.NAMED_SHARE * said.sum()
+        is_short = closeup.column("length") <= tuning.SHORT_STATEMENT
+        has_rare_word = closeup.held @ (evidence.written & evidence.specific & evidence.rare)
+        return holds_most | (has_rare_word & (is_short | closeup.same_problem)) | self.beyond_doubt()  # type: ignore[no-any-return]
+
     def _was_said_before(self) -> bool:
         """Whether the user has given this very order before, which makes it a chore."""
         closeup, written = self._closeup, self._evidence.written

@@ -28,6 +28,7 @@ class Ranked(NamedTuple):
     relevance: float = 1.0  # how likely it is to bear on the query, 0 to 1
     touches: bool = True  # it matches by itself, not only through its neighbours
     need: float = 1.0  # how likely the prompt is to call for it, 0 to 1
+    is_named: bool = True  # the prompt names what it is about
     corrections: tuple[str, ...] = ()  # the memories without which it would mislead
 
     @property
@@ -57,8 +58,9 @@ def rank(found: Candidates, scoring: Scoring) -> list[Ranked]:
     signals["context"] += tuning.LATER_PASSAGE * ~found.is_best_of_turn
     evidence = Evidence(closeup)
     relevance = evidence.relevance(weights.gate)
-    need = Need(evidence).value(weights.need, relevance)
-    judgements = sum(signals.values()), relevance, evidence.touches(), need
+    need = Need(evidence)
+    wanted = need.value(weights.need, relevance)
+    judgements = sum(signals.values()), relevance, evidence.touches(), wanted, need.is_named()
     return _ordered(found.index, found.rows, signals, scoring, *judgements)
 
 
