@@ -94,7 +94,7 @@ def plan(record: Record, reader: Reader, known_keys: Collection[str], noted_keys
     rule_keys = index.keys(top(columns, rules, lasting, MOST_ENTRIES))
     free = current & ~(columns["has_rules"] | columns["pinned"])
     corrections = _own_corrections(record, free & ~noted)
-    free &= ~(record.past.own | exchanges.one_offs(index) | (columns["amended_by"] != b""))
+    free &= ~(record.past.own | index.derived(exchanges.one_offs) | (columns["amended_by"] != b""))
     free &= columns["confidence"] >= DOUBTED
 
     # A note takes the place of its source, but not of a longer report on where the work stood.

@@ -46,6 +46,12 @@ class Past:
             self._features[name] = values if values.dtype == bool else values.astype(np.float32)
         return self._features[name]
 
+    def work_out(self) -> None:
+        self.index.derived(exchanges.one_offs)
+        for name in FEATURES:
+            self.feature(name)
+        self.telling  # noqa: B018 - it is cached
+
     @cached_property
     def ends(self) -> Array:
         """For each conversation, when it last spoke. Minus infinity for one that does not count."""
@@ -79,7 +85,7 @@ class Past:
         """For each row, whether it could say something by itself: no chore, bare question or dead end."""
         complains = self.has(traits.PROBLEM | traits.ONLY_ASKS) & ~self.feature("rule_like")
         is_idle = self.has(traits.REPORTS) | (self.rows["length"] < np.where(self.rows["user"], 2, 4))
-        return self.said & ~(complains | is_idle | self.farewells | exchanges.objected(self.index))
+        return self.said & ~(complains | is_idle | self.farewells | self.index.derived(exchanges.objected))
 
     def conversations_since(self, times: Array) -> Array:
         ends = np.sort(self.ends)

@@ -126,6 +126,15 @@ def compose(project: Project, reading: "Reading", budget: Budget, occasion: Occa
     )
 
 
+def get_ready(project: Project) -> None:
+    """Work out beforehand what does not depend on the prompt, for a process that will stay."""
+    from harkback.brief.past import Past
+
+    if project.config.brief_tokens:
+        project.retriever.notes()
+        project.retriever.prepare(lambda index: index.derived(Past).work_out())
+
+
 def _noted(project: Project, in_force: Collection[Memory]) -> set[str]:
     """The keys of what notes were made from. That of a note that has ended is as wrong as the note."""
     own = (entry.memory for entry in project.retriever.notes())

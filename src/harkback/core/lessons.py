@@ -112,7 +112,7 @@ def learn_from_history(project: Project, calls: Sequence[tuple[float, ToolCall]]
     """Learn from one conversation's past calls, each with its time. Returns the number of new lessons."""
     if not (project.config.tools and calls):
         return 0
-    known = watching.catch_up(project, UNLIMITED).lessons
+    known = watching.current(project, UNLIMITED).lessons
     if not (known.by_key or any(call.error for _, call in calls)):
         return 0
     commands = [

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from harkback.brief.instructions import Instructions
-from harkback.budget import Budget
+from harkback.budget import STEP, Budget
 from harkback.core import lessons, watching
 from harkback.core.cueing import Watched, brought_up, name_of
 from harkback.core.giving import Given
@@ -80,6 +80,12 @@ def after_prompt(project: Project, session_id: str | None, budget: Budget) -> No
             watching.catch_up(project, budget, session_id)
 
 
+def get_ready(project: Project) -> None:
+    """Follow a local store while nobody waits, so that the next call finds nothing to do."""
+    if watching.is_used(project) and not _is_shared(project):
+        watching.catch_up(project, STEP)
+
+
 def _keep_in_step(project: Project, call: ToolCall, budget: Budget) -> bool:
     """Follow a local store at each call, and a shared one if no prompt has. False if the store is out."""
     if _is_shared(project):
@@ -112,7 +118,7 @@ def _follow(
 def _personal_cues(project: Project, budget: Budget) -> dict[str, Watched]:
     with suppress(StoreError):  # listing the notes reports that; the project's own work goes on
         if personal := project.personal:
-            return watching.catch_up(personal, budget).cued
+            return watching.current(personal, budget).cued
     return {}
 
 

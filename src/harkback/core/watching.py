@@ -33,6 +33,13 @@ class WatchList:
 
 
 @dataclass(slots=True)
+class _Place:
+    """The start of a watch list, which is much quicker to read than all of it."""
+
+    follower: Follower = field(default_factory=Follower)
+
+
+@dataclass(slots=True)
 class Conversation:
     calls: int = 0  # since its last reply
     given: set[str] = field(default_factory=set)  # keys, as far as this machine knows
@@ -52,6 +59,9 @@ class Pages:
 
     def watch_list(self) -> WatchList:
         return self._journal.read(self._name("watch"), WatchList) or WatchList()
+
+    def follower(self) -> Follower:
+        return (self._journal.read(self._name("watch"), _Place) or _Place()).follower
 
     def put_watch_list(self, watch_list: WatchList) -> None:
         self._journal.write(self._name("watch"), watch_list, WATCH_LIST_KEPT)
@@ -107,15 +117,14 @@ def is_in_force(memory: Memory) -> bool:
     return not memory.superseded_by and memory.confidence >= DOUBTED
 
 
-def catch_up(project: Project, budget: Budget, session_id: str | None = None) -> WatchList:
+def catch_up(project: Project, budget: Budget, session_id: str | None = None) -> None:
     """Bring the watch list up to date, and with it what this session is known to have been given."""
     with pages_of(project) as pages:
-        watch_list = pages.watch_list()
-    follower, changes = watch_list.follower, _Changes()
+        follower, changes = pages.follower(), _Changes()
     before = follower.cursor, follower.scan_from
     session = follower.follow(project.ledger, changes, session_id=session_id, seconds=budget.seconds)
     if (follower.cursor, follower.scan_from) == before and not session:
-        return watch_list
+        return
     with pages_of(project) as pages:
         watch_list = pages.watch_list()
         if (watch_list.follower.cursor, watch_list.follower.scan_from) == before:  # or another was quicker
@@ -126,7 +135,12 @@ def catch_up(project: Project, budget: Budget, session_id: str | None = None) ->
             with pages.conversation(session.id) as conversation:
                 conversation.given.update(session.given)
                 conversation.is_in_step = not follower.behind
-    return watch_list
+
+
+def current(project: Project, budget: Budget) -> WatchList:
+    catch_up(project, budget)
+    with pages_of(project) as pages:
+        return pages.watch_list()
 
 
 def take_count(project: Project, session_id: str | None) -> int:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from harkback.budget import UNLIMITED
 from harkback.config import MemoryConfig
-from harkback.core import backlog
+from harkback.core import backlog, brief, tools
 from harkback.core.project import Project
 from harkback.hook.projects import Projects
 
@@ -81,6 +81,11 @@ class Chores:
             calls, is_unfinished = self._due[project.config], False
         with project.failures.contained("upkeep"):
             is_unfinished = backlog.step(project, pause=self._pause)
+            if not is_unfinished:
+                self._pause()
+                tools.get_ready(project)
+                self._pause()
+                brief.get_ready(project)
         with self._changed:
             if not is_unfinished and self._due[project.config] == calls:
                 del self._due[project.config]

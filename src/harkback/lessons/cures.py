@@ -158,8 +158,9 @@ class Cure:
     @property
     def mends_drift(self) -> bool:
         """Whether it only goes back to the project's root. The next shell starts there anyway."""
-        is_lost = self.failure.obstacle.kind in ("folder", "usage") and self.failed.program != "cd"
-        return is_lost and bool(self.prepared) and not (self._is_set_up or self._loses_subject)
+        kind = self.failure.obstacle.kind
+        is_lost = self.failed.program != "cd" if kind == "folder" else kind == "usage" and not self.removed
+        return is_lost and bool(self.prepared) and not self._is_set_up
 
     @property
     def is_conceivable(self) -> bool:

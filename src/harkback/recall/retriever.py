@@ -4,7 +4,7 @@ import contextlib
 import math
 import threading
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -71,6 +71,10 @@ class Retriever:
     def holding(self) -> contextlib.AbstractContextManager[object]:
         """Keeps the index from changing, for a second look at a reading."""
         return self._lock
+
+    def prepare(self, work: Callable[[Index], object]) -> None:
+        with self._lock:
+            work(self._index)
 
     def notes(self) -> list[Entry]:
         """The project's notes as of the last reading, ended ones too. They are kept until one changes."""

@@ -217,7 +217,7 @@ def _withheld(reading: Reading) -> Array:
     """Notes and lessons, which have their own ways in, and leave given for once unless it is asked about."""
     columns = reading.index.rows
     withheld: Array = columns["lesson"] | columns["note"]
-    return withheld if reading.query.looks_back else withheld | exchanges.one_offs(reading.index)
+    return withheld if reading.query.looks_back else withheld | reading.index.derived(exchanges.one_offs)
 
 
 def _said(index: Index, session: Session | None) -> Array:

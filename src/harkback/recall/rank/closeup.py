@@ -72,7 +72,7 @@ class Closeup:
 
     @cached_property
     def objected(self) -> Array:
-        return exchanges.objected(self.index).take(self.rows)
+        return self.index.derived(exchanges.objected).take(self.rows)
 
     @cached_property
     def recency(self) -> Array:
