@@ -21,7 +21,8 @@ class Shelf:
 
 def shelf_of(project: Project, budget: Budget) -> Shelf:
     """Return the notes, without those that the project's CLAUDE.md or AGENTS.md already says."""
-    if not (entries := notes.personal_entries(project) + project.retriever.notes()):
+    own = project.retriever.notes() if project.retriever.has_notes else []  # this saves a trip to the store
+    if not (entries := notes.personal_entries(project) + own):
         return Shelf()
     instructions, fresh, instructed = Instructions(project.config.directory), [], set()
     for memory in notes.in_force_among(entries):

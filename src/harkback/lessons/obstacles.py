@@ -73,7 +73,6 @@ _WORDINGS: tuple[tuple[Kind, str], ...] = (
     ("name", rf"(?:could not resolve to an? \w+ with the \w+(?: of)?|invalid reference:) {_IT}"),
     ("name", rf"no such (?:service|container|remote):? {_IT}"),
 )
-_OBSTACLES = tuple((kind, re.compile(wording, re.IGNORECASE)) for kind, wording in _WORDINGS)
 # Any other wording, which needs a second conversation to show that it matters.
 _COMPLAINT = re.compile(
     r"not found|denied|no such|unknown|unrecogni[sz]ed|invalid|cannot|can't|could ?n[o']t|unable|missing"
@@ -115,8 +114,8 @@ def obstacle_in(error: str) -> Obstacle | None:
         return None
     lines = [line for line in lines if not _ASIDE.match(line)]
     for line in lines:
-        for kind, wording in _OBSTACLES:
-            if found := wording.search(line):
+        for kind, wording in _WORDINGS:
+            if found := re.search(wording, line, re.IGNORECASE):  # compiled only once a command fails
                 subject = found.groupdict().get("subject", "")
                 return Obstacle(_tidy(line, found), kind, subject, bool(_CHOICES.search(error)))
     complaints = filter(None, map(_COMPLAINT.search, lines))

@@ -76,13 +76,19 @@ class Retriever:
         with self._lock:
             work(self._index)
 
+    @property
+    def has_notes(self) -> bool:
+        """As of the last reading. It may also be true of a project that only had some."""
+        with self._lock:
+            return bool(self._index.rows["note"].any() or (self._follower and self._follower.behind))
+
     def notes(self) -> list[Entry]:
         """The project's notes as of the last reading, ended ones too. They are kept until one changes."""
         with self._lock:
             if self._follower and self._follower.behind:
                 return self._ledger.of_kind("note")
             if self._notes is None:
-                self._notes = self._ledger.of_kind("note") if self._index.rows["note"].any() else []
+                self._notes = self._ledger.of_kind("note")
             return self._notes
 
     def embed(self, keys: Collection[str], budget: Budget) -> None:
