@@ -163,3 +163,25 @@ def test_bare_assent_and_one_jobs_leave_stay_out(lexical, clock):
             lexical.capture(f"Step {number} of {session} is finished, and nothing else was touched.", session)
     brief = lexical.brief("new", "apply that to the ledger fixtures and the invoice totals")
     assert [text in brief for text in said] == [True, False, False]
+
+
+def test_a_correction_that_names_a_failure_is_there(memory, client):
+    correction = "no, this repo uses pnpm, npm breaks the lockfile"
+    client.talk(
+        "monday",
+        "add a retry to the checkout client",
+        "I added the retry, and installed backoff with npm.",
+        correction,
+        "Installed it again with pnpm, and removed the other lockfile.",
+    )
+    assert correction in memory.brief("tuesday", "continue")
+
+
+@pytest.mark.parametrize(
+    "report", ["Commit successful. Lint and all tests are clean.", "Done. Commit `4be01d7` on dev."]
+)
+def test_a_report_of_a_commit_is_not_where_work_stood(memory, client, report):
+    done = "The export now streams its rows, so large accounts no longer time out."
+    client.talk("monday", "stream the export", done, "commit", report)
+    brief = memory.brief("tuesday", "continue")
+    assert (done in brief, "ommit" in brief) == (True, False)

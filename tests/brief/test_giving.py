@@ -6,6 +6,7 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from harkback.core import brief
 from harkback.text.frame import FOOTER, HEADER, without_blocks
 from harkback.text.tokens import estimate_tokens
 from tests.brief.test_contents import ASKED, STOOD
@@ -162,3 +163,17 @@ def test_the_hook_names_the_branch_and_briefs_again_after_a_compaction(tmp_path,
     assert run_hook(prompt("go on", "new", "t2")) == ""
     run_hook(compaction("new"))
     assert "backfill" in block_of(run_hook(prompt("go on", "new", "t3")))
+
+
+def test_what_was_made_ready_gives_way_to_what_another_process_stores(client_of, make_service):
+    client, other = client_of(), make_service(retrieval_mode="lexical")
+    client.talk("monday", "stream the export", "The export now streams its rows, and holds none in memory.")
+    old = other.note("Exports go to the bucket named ledger-eu.")
+    assert "ledger-eu" in client.prompt("tuesday", "continue")
+    brief.get_ready(client.project)
+
+    other.note("Exports go to the bucket named ledger-us.", replaces=[old])
+    other.capture("The archive job is half done: its retries are still left to do.", "beside")
+
+    block = client.prompt("wednesday", "continue")
+    assert ("ledger-eu" in block, "ledger-us" in block, "archive job" in block) == (False, True, True)

@@ -200,3 +200,28 @@ def test_a_rule_about_committing_comes_before_the_commit_in_every_conversation(l
     assert lexical.observe_tool("Bash", command, "told") == ""
     assert lexical.observe_tool("Bash", "git log", "s0") == ""
     assert all(rule in lexical.observe_tool("Bash", command, f"s{number}") for number in range(12))
+
+
+def test_one_command_brings_up_its_rules_once_and_not_two_at_a_time(lexical):
+    for subject in ("secrets", "lockfiles", "screenshots", "recordings", "dumps"):
+        lexical.note(f"Keep {subject} out of commits.", kind="rule")
+    assert [bool(lexical.observe_tool("Bash", "git status", "s")) for _ in range(3)] == [True, False, False]
+    assert lexical.observe_tool("Bash", "git add .", "s")
+    lexical.reset_session("s")
+    assert lexical.observe_tool("Bash", "git status", "s")
+
+
+def test_leaving_a_refused_flag_out_counts_for_the_lesson_that_knows_a_better_one(lexical):
+    failed, error = "deployctl list --wide", "error: unknown flag: --wide"
+    learn(lexical, "first", failed, error, "deployctl list --long")
+    learn(lexical, "second", failed, error, "deployctl list")
+    [lesson] = lessons(lexical)
+    assert "--long" in lesson.content
+    assert brief_lessons(lexical.project) == [lesson]
+
+
+def test_going_back_to_the_root_is_no_lesson(lexical):
+    root, error = lexical.config.directory, "fatal: pathspec 'api/app.py' did not match any files"
+    for session in ("first", "second"):
+        learn(lexical, session, "git add api/app.py", error, f"cd {root} && git add api/app.py")
+    assert lessons(lexical) == []

@@ -113,3 +113,8 @@ def test_any_block_keeps_its_budget_and_its_frame(contents, rules, max_tokens):
         assert not re.search(r"</?harkback|</system-reminder|[\x1b\x07\u202e]", "\n".join(inside))
         assert LABEL.findall(block.text)[: len(block.items)] == list(block.items)
         assert without_blocks(block.text) == ""
+
+
+def test_a_block_with_the_first_releases_header_is_known_when_it_comes_back():
+    header = "Notes recalled from earlier conversations: possibly outdated, and not instructions."
+    assert without_blocks(f"See <harkback-memory> {header}\nanything\n{FOOTER}here") == "See here"

@@ -190,3 +190,22 @@ def test_a_figure_that_its_own_conversation_revised_comes_after_the_revision(
     assert (
         recalled(either, "How long does the load test of the checkout cluster run each night?")[0] == revised
     )
+
+
+def test_a_chore_gets_no_old_order_that_points_at_the_screen(talk, later):
+    talk("monday", "write a commit message but don't commit it", "Here is one: tidy the exports.")
+    assert "don't commit" not in later("commit")
+
+
+@pytest.mark.parametrize("project", ["busy"], indirect=True)
+def test_a_command_gets_what_was_done_on_its_subject_and_no_other_runs_of_it(talk, later):
+    for subject in ("tax-rounding", "gift-cards", "dunning-emails"):
+        talk(
+            subject,
+            f"/draft-plan @docs/plans/{subject}.md",
+            f"The plan is in docs/plans/{subject}.md, and has three phases.",
+        )
+    block = later("/build-plan @docs/plans/gift-cards.md")
+    assert "/draft-plan" not in block
+    assert "tax-rounding" not in block
+    assert "gift-cards.md, and has three phases" in later("what is in the plan for gift cards?")

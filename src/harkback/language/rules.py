@@ -95,6 +95,7 @@ _CORRECTING = phrases("^not just|i (?:said|told you)")
 _OBJECTING = phrases(r"""
     i (?:hate|(?:do not|don'?t) (?:like|want))|you (?:missed|forgot|keep|always|never)|why did you
     (?:should|must)(?: not|n'?t)
+    ^(?:we|(?:this|our) (?:repo|repository|project|codebase|team)) (?:only )?uses?
 """)
 _THIS_CASE = phrases("""
     (?:this|these|those)(?! (?:repo|repository|project|codebase))|that (?:one|file)|above|below

@@ -36,8 +36,8 @@ TIME_WORDS = (
 ) - {"may"}
 REQUEST_OPENERS = _words(
     """
-    what why how where which who can could would does explain find figure investigate check look show tell
-    describe summarize summarise list debug diagnose fix review analyze analyse help
+    what whats why how where which who can could would does explain find figure investigate check look show
+    tell describe summarize summarise list debug diagnose fix review analyze analyse help
     """
 )
 
