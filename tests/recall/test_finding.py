@@ -210,13 +210,6 @@ def test_a_question_that_was_asked_before_is_not_its_own_answer(either, tell, re
     assert recalled(either, asked) == recalled(either, "what port is the staging API on?") == [fact]
 
 
-def test_a_rule_comes_without_the_assistants_promise_to_keep_it(either, tell, background):
-    background(either)
-    tell(either, "From now on write commit messages in the imperative mood.")
-    tell(either, "Got it. From now on I'll write commit messages in the imperative mood.", role="assistant")
-    assert either.assemble("write the commit message", "later").count("imperative mood") == 1
-
-
 @pytest.mark.parametrize("role", ["user", "assistant"])
 def test_among_notes_that_read_alike_the_one_that_is_named_comes_first(either, tell, recalled, role):
     notes = [f"Queue q{number}x is drained by worker w{number}x." for number in range(6)]

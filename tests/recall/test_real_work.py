@@ -192,9 +192,9 @@ def test_a_figure_that_its_own_conversation_revised_comes_after_the_revision(
     )
 
 
-def test_a_chore_gets_no_old_order_that_points_at_the_screen(talk, later):
-    talk("monday", "write a commit message but don't commit it", "Here is one: tidy the exports.")
-    assert "don't commit" not in later("commit")
+def test_a_chore_gets_no_old_order_that_points_at_the_screen(either, talk):
+    talk("monday", "Prepare the commit but don't commit it", "Here is the text: tidy the exports.")
+    assert either.assemble("commit", "tuesday") == ""
 
 
 @pytest.mark.parametrize("project", ["busy"], indirect=True)

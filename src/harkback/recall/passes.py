@@ -3,7 +3,7 @@
 Each pass takes the list and returns a new one. `python -m benchmarks recall` shows what each is worth.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from harkback.learning.strength import NEUTRAL_CONFIDENCE
@@ -37,7 +37,6 @@ class Setting:
     query: Query
     candidates: list[Ranked]  # all of them, best first
     worth: Mapping[int, float]  # of the query's terms
-    rules: Collection[str] = ()  # the keys of those that govern the prompt
 
     def ranked(self, row: int, beside: Ranked) -> Ranked:
         """The candidate in this row, or one without points of its own."""
@@ -100,18 +99,6 @@ def without_old_orders(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
     if setting.query.asks:
         return ranked
     return [item for item in ranked if not (columns["user"][item.row] and is_old_order(item))]
-
-
-def without_promises(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
-    """Beside a rule, the assistant's short "I will do that" only says it again."""
-    index, lengths = setting.index, setting.index.rows["length"]
-    promises = {
-        reply
-        for rule in map(index.row_of.__getitem__, setting.rules if ranked else ())
-        for reply in exchanges.reply_to(index, rule)
-        if lengths[reply] <= lengths[rule] + tuning.PROMISE_TERMS
-    }
-    return [item for item in ranked if item.row not in promises]
 
 
 def latest_figure_first(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
@@ -199,7 +186,6 @@ FOR_A_PROMPT: tuple[Pass, ...] = (
     with_answers,
     without_chores,
     without_old_orders,
-    without_promises,
     latest_figure_first,
     current_first,
     without_superseded,

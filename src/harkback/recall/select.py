@@ -91,7 +91,7 @@ def choose(
     else:
         choice = _judged(shortlist(reading, query, count, suppress=suppress), scoring, skipped)
 
-    setting = Setting(index, query, choice.candidates, choice.worth, [rule.key for rule in choice.rules])
+    setting = Setting(index, query, choice.candidates, choice.worth)
     worthy = _arranged(setting, choice.items, passes.FOR_A_PROMPT)
     known = {item.key for item in worthy if not is_new(item.key)}
     is_wanted = any(item.need >= tuning.SURELY_NEEDED for item in choice.items[: tuning.GATE_LOOKS_AT])

@@ -79,7 +79,6 @@ SEARCH_SLACK = 3.0
 POINTERS = 2  # so many of the best are followed to their answers
 FIX_TERMS = 3  # a reply with fewer terms of its own fixes nothing
 CORRECTED = 8  # so many of the best are checked for a later objection or update
-PROMISE_TERMS = 3  # a reply that is no more than this longer than a rule only promises to keep it
 
 # When the later of two memories goes first.
 REORDERED = 5
