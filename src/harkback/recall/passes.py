@@ -88,9 +88,12 @@ def without_chores(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
 def without_old_orders(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
     """To a prompt that asks nothing, an old order is no help, unless it is meant to last or went wrong."""
     index, columns = setting.index, setting.index.rows
+    is_chore = setting.query.weights.keys() <= ROUTINE
 
     def is_old_order(item: Ranked) -> bool:
-        leans = setting.has(item, POINTS | AGREES) and setting.own_terms(item.row) <= FILLERS
+        # It leans on what was on the screen, and says nothing or next to nothing of its own.
+        little = is_chore and setting.has(item, POINTS)
+        leans = setting.has(item, POINTS | AGREES) and len(setting.own_terms(item.row) - FILLERS) <= little
         if leans or columns["length"][item.row] <= 1:
             return True
         is_order = setting.has(item, COMMAND | ORDERS | ONLY_ASKS) and not columns["rule_likeness"][item.row]
