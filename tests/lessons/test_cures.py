@@ -116,9 +116,11 @@ def test_anything_else_is_none(failed, error, then):
         ("cat app/[id].tsx", "zsh:1: no matches found: app/[id].tsx", "cat 'app/[id].tsx'"),
         ("tool get --as jsn", "invalid choice: 'jsn' (choose from 'json', 'csv')", "tool get --as json"),
         ("tool show 4 a.py", "accepts at most 1 arg(s), received 2", "tool show 4"),
+        ("tool send a", "the channel cannot be blank", "tool send a --channel ops"),
+        ("tool sync --all a.db b.db", "unknown flag: --all", "cd ops && tool sync a.db b.db"),
     ],
 )
-def test_a_cure_that_the_error_makes_evident_waits_for_a_second_conversation(failed, error, worked):
+def test_an_evident_or_doubtful_cure_waits_for_a_second_conversation(failed, error, worked):
     assert [(each.lesson.worked, each.is_slip) for each in taught(failed, error, worked)] == [(worked, True)]
 
 

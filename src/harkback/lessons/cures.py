@@ -158,9 +158,18 @@ class Cure:
     @property
     def mends_drift(self) -> bool:
         """Whether it only goes back to the project's root. The next shell starts there anyway."""
-        kind = self.failure.obstacle.kind
-        is_lost = self.failed.program != "cd" if kind == "folder" else kind == "usage" and not self.removed
+        obstacle = self.failure.obstacle
+        is_kept = obstacle.kind == "usage" and any(map(self.failure.faults, self.worked.words))
+        is_lost = is_kept or (obstacle.kind == "folder" and self.failed.program != "cd")
         return is_lost and bool(self.prepared) and not self._is_set_up
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the error is in unknown words, or the call is both reworded and run in another way."""
+        if not self.failure.obstacle.kind:
+            return not self._swaps_flag
+        is_moved = bool(self.prepared) or self.failed.program in self.worked.call[1:]
+        return is_moved and bool(self._blamed) and self.failure.obstacle.kind in ("usage", "name")
 
     @property
     def is_conceivable(self) -> bool:

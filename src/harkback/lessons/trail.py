@@ -101,7 +101,7 @@ class Trail:
         if cure.is_plain:
             identity = cured.failure.identity
             self.failures = [open_ for open_ in self.failures if open_.failure.identity != identity]
-        is_slip = cure.is_evident or cure.is_for_one_job or not cure.is_plain
+        is_slip = cure.is_doubtful or cure.is_evident or cure.is_for_one_job or not cure.is_plain
         only_omits = not (cure.added or cure.prepared)
         return None if is_unsafe(command) else Learnt(lesson_of(cure, command), is_slip, only_omits)
 
