@@ -209,3 +209,17 @@ def test_a_command_gets_what_was_done_on_its_subject_and_no_other_runs_of_it(tal
     assert "/draft-plan" not in block
     assert "tax-rounding" not in block
     assert "gift-cards.md, and has three phases" in later("what is in the plan for gift cards?")
+
+
+@pytest.mark.parametrize("project", ["busy"], indirect=True)
+def test_a_note_is_not_cut_to_keep_a_block_short(project, talk, later):
+    talk("monday", "look at the nightly job", "The job RECON_SWEEP_77 runs at two, after the ledger closes.")
+    note = (
+        "The sweep RECON_SWEEP_77 may be rerun by hand in staging, from the ops host, with --from 2026-01-01 "
+        "and --batch 500. In production it pays out a second time (see ops/payouts/README.md), so wait for "
+        "the next night there, whatever its exit status, and tell #finance-ops first."
+    )
+    project.note(note, cues=["RECON_SWEEP_77"])
+    block = later("rerun RECON_SWEEP_77")
+    assert note in block
+    assert "runs at two" in block

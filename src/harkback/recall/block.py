@@ -54,7 +54,12 @@ class BlockWriter:
         rule_room = min(self.max_tokens / 2, room - tuning.ROOM_FOR_AN_ITEM * bool(items))
         rule_keys, ending = self._rule_lines(rules, rule_room)
         room -= sum(self._cost(f"{line}\n") for line in ending)
-        entries = self._entries(items, worth, min(room, tuning.TERSE_ITEM * len(items)) if is_terse else room)
+        notes = self._whole([memory for memory in items if memory.note], room)
+        room -= sum(self._cost(f"{entry}\n") for entry in notes.values())
+        rest = [memory for memory in items if memory.key not in notes]
+        cut = self._entries(rest, worth, min(room, tuning.TERSE_ITEM * len(rest)) if is_terse else room)
+        written = notes | cut
+        entries = {memory.key: written[memory.key] for memory in items if memory.key in written}
         if not (lines := [*entries.values(), *ending]):
             return Block()
         text = "\n".join([HEADER, *lines, FOOTER] if framed else lines)
@@ -75,6 +80,15 @@ class BlockWriter:
                 keys.append(memory.key)
                 lines += new
         return keys, lines
+
+    def _whole(self, notes: Sequence[Memory], room: float) -> dict[str, str]:
+        """The entries of the notes that fit uncut. Half of a note may say something else."""
+        entries = {}
+        for memory in notes:
+            entry = self._label(memory) + inert(memory.content).strip()
+            if (price := self._cost(f"{entry}\n")) <= room:
+                entries[memory.key], room = entry, room - price
+        return entries
 
     def _entries(self, items: Sequence[Memory], worth: Mapping[int, float], room: float) -> dict[str, str]:
         """Short ones stay whole, and the long ones share the rest, the best taking more."""
