@@ -223,3 +223,17 @@ def test_a_note_is_not_cut_to_keep_a_block_short(project, talk, later):
     block = later("rerun RECON_SWEEP_77")
     assert note in block
     assert "runs at two" in block
+
+
+def test_in_a_young_project_a_chore_gets_what_was_stated_and_no_old_work(either, talk):
+    talk(
+        "monday",
+        "Add paging to the roster, and test it.",
+        "The roster now has paging, and a test for its first page.",
+        "Continue.",
+        "I have added a test for the last page.",
+    )
+    assert either.assemble("Run the tests.", "tuesday") == ""
+
+    talk("wednesday", "The tests run with tox here.")
+    assert "tox" in either.assemble("Run the tests.", "thursday")

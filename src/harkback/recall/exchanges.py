@@ -42,6 +42,13 @@ def is_unanswered(index: Index, row: int) -> bool:
     return bool(columns["user"][row] and columns["traits"][row] & ONLY_ASKS) and not reply_to(index, row)
 
 
+def reports_on_order(index: Index, row: int) -> bool:
+    """Whether the user's turn before this passage only gave orders."""
+    prompt = _passages(index, int(index.threads.turns["previous"][_turn(index, row)]), user=True)
+    traits = index.rows["traits"][prompt]
+    return bool(prompt) and bool((traits & (ORDERS | ENDS_ASKING | PROBLEM) == ORDERS).all())
+
+
 def fix_for(index: Index, row: int) -> list[int]:
     """The passages of the first reply since this prompt that the user did not object to, or of the last."""
     reply = reply_to(index, row)

@@ -83,10 +83,13 @@ _CHORE_DONE = re.compile(
 )
 _COMMAND = re.compile(r"\s*/[a-z][\w:-]*(?:\s|$)")
 _POINTING = re.compile(
-    r"\b(?:this|these|those|here|above|them|do (?:it|that))\b|^\W*(?:it|that)\b|\bit\W*$", re.I
+    r"\b(?:this(?! (?:repo|project|codebase))|these|those|above|them|do (?:it|that))\b"
+    r"|^\W*(?:it|that)\b|\bit\W*$",
+    re.I,
 )
 _PATH = re.compile(r"@[\w.]|\w/[\w.(\[-]+/|\w\.[a-z]{2,4}\b")
 _AGREEMENT = re.compile(r"\W*(?:y|yes|yeah|yep|ok|okay|sure|nice|great|good|cool|perfect|go ahead)\b", re.I)
+_DEED_DONE = re.compile(r"\W*(?:done\W+)?i(?:['’]ve| have)? (?:\w{2,}ed|made|ran|wrote|written)\b", re.I)
 _CLAUSE_END = re.compile(r"[.!?\n]\s")
 
 
@@ -140,6 +143,10 @@ def permits_once(text: str) -> bool:
 def grants_leave(text: str) -> bool:
     """Whether a sentence allows something, and does not say that this is to last."""
     return any(_GRANT.search(each) and not _LASTING.search(each) for each in _CLAUSE_END.split(text))
+
+
+def tells_of_deed(text: str) -> bool:
+    return _DEED_DONE.match(text) is not None
 
 
 def reports_chore(text: str) -> bool:

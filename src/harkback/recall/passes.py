@@ -19,6 +19,7 @@ from harkback.recall.index.traits import (
     PROBLEM,
     REPORTS,
     REVISES,
+    TELLS_OF_DEED,
 )
 from harkback.recall.query.query import Query
 from harkback.recall.rank.ranking import Ranked
@@ -86,7 +87,10 @@ def without_chores(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
 
 
 def without_old_orders(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
-    """To a prompt that asks nothing, an old order is no help, unless it is meant to last or went wrong."""
+    """To a prompt that asks nothing, an old order is no help, unless it is meant to last or went wrong.
+
+    To a bare chore, nor is the report on one.
+    """
     index, columns = setting.index, setting.index.rows
     is_chore = setting.query.weights.keys() <= ROUTINE
 
@@ -97,11 +101,17 @@ def without_old_orders(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
         if leans or columns["length"][item.row] <= 1:
             return True
         is_order = setting.has(item, COMMAND | ORDERS | ONLY_ASKS) and not columns["rule_likeness"][item.row]
-        return is_order and len(index) >= tuning.CROWDED and not exchanges.corrections(index, item.row)
+        is_one_of_many = is_chore or len(index) >= tuning.CROWDED
+        return is_order and is_one_of_many and not exchanges.corrections(index, item.row)
+
+    def is_old_work(item: Ranked) -> bool:
+        if columns["user"][item.row]:
+            return is_old_order(item)
+        return is_chore and (setting.has(item, TELLS_OF_DEED) or exchanges.reports_on_order(index, item.row))
 
     if setting.query.asks:
         return ranked
-    return [item for item in ranked if not (columns["user"][item.row] and is_old_order(item))]
+    return [item for item in ranked if not is_old_work(item)]
 
 
 def latest_figure_first(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:

@@ -17,7 +17,7 @@ from harkback.records.memory import digest
 from harkback.store.follower import Follower
 from harkback.store.protocol import Cursor
 
-VERSION = 11  # raise it whenever terms, traits or columns change
+VERSION = 12  # raise it whenever terms, traits or columns change
 ABANDONED_SECONDS = 600
 _LONGEST_HEADER = 1 << 16
 

@@ -42,6 +42,7 @@ COMMAND = 1 << 16  # the user runs one of the client's slash commands
 POINTS = 1 << 17  # the user points at something that was on the screen
 AGREES = 1 << 18  # the user opens by agreeing to what was proposed
 NAMES_FILE = 1 << 19  # the user does, as in the details of one job
+TELLS_OF_DEED = 1 << 20  # the assistant opens with what it has just done
 
 SHORT_REQUEST = 300  # characters; a longer one tells something as well
 
@@ -86,7 +87,11 @@ def read(text: str, *, by_user: bool) -> Reading:
 
 def _moves_in(text: str, *, by_user: bool) -> int:
     if not by_user:
-        return PERMITS * moves.waives(text) | REPORTS * moves.reports_chore(text)
+        return (
+            PERMITS * moves.waives(text)
+            | REPORTS * moves.reports_chore(text)
+            | TELLS_OF_DEED * moves.tells_of_deed(text)
+        )
     return (
         PERMITS * moves.permits_once(text)
         | GRANTS * moves.grants_leave(text)
