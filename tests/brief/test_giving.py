@@ -6,7 +6,8 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harkback.core import brief
+from harkback.budget import UNLIMITED
+from harkback.core import brief, giving, recall
 from harkback.text.frame import FOOTER, HEADER, without_blocks
 from harkback.text.tokens import estimate_tokens
 from tests.brief.test_contents import ASKED, STOOD
@@ -177,3 +178,23 @@ def test_what_was_made_ready_gives_way_to_what_another_process_stores(client_of,
 
     block = client.prompt("wednesday", "continue")
     assert ("ledger-eu" in block, "ledger-us" in block, "archive job" in block) == (False, True, True)
+
+
+def test_two_hooks_that_race_for_one_prompt_give_a_fact_once(lexical, monkeypatch):
+    fact, question = "The staging database listens on port 6543.", "Which port does staging use?"
+    lexical.capture(fact, "earlier", role="user")
+    project, assemble, first = lexical.project, recall.assemble, []
+
+    def overtaken(*arguments, **options):
+        chosen = assemble(*arguments, **options)
+        monkeypatch.setattr(recall, "assemble", assemble)
+        first.append(giving.give_block(project, question, "new", "t1", UNLIMITED, None))
+        return chosen
+
+    monkeypatch.setattr(recall, "assemble", overtaken)
+    second = giving.give_block(project, question, "new", "t1", UNLIMITED, None)
+    blocks = [
+        brief.add_to_block(project, question, "t1", UNLIMITED, None, brief.Occasion(beside=given)).block
+        for given in (second, *first)
+    ]
+    assert "".join(blocks).count(fact) == 1

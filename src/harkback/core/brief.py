@@ -69,13 +69,18 @@ def add_to_block(
         return given
     if (session.briefed and occasion.context_is_kept) or _room(given) < FEWEST_BYTES or budget.is_overdue:
         return given
-    result = compose(project, given.reading, budget, occasion)
-    keys = tuple(memory.key for memory in result.records)
+    reading = given.reading
+    result = compose(project, reading, budget, occasion)
 
     def decide(batch: Batch) -> Given:
+        nonlocal result
         current, event_id = sessions.current(project, ledger.session(session.id)), None
         if current.briefed and occasion.context_is_kept:  # another prompt of this session got there first
             return given
+        if occasion.context_is_kept and any(memory.key in current.given for memory in result.records):
+            # Another hook has answered this prompt since the session was read.
+            result = compose(project, replace(reading, session=current), budget, occasion)
+        keys = tuple(memory.key for memory in result.records)
         if recorder and keys:
             with project.failures.contained("telemetry"):  # it must not cost the brief
                 event_id = recorder.record(batch, ledger.agent_id, result, query, session.id, turn_id)
