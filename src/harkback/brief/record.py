@@ -10,7 +10,6 @@ from harkback.recall.index.index import name_hash
 from harkback.recall.index.table import Array
 from harkback.recall.rank.matching import KeywordMatch, VectorMatch
 from harkback.recall.select import Reading
-from harkback.recall.vocabulary import ROUTINE
 
 HOUR = 3_600.0
 
@@ -21,8 +20,8 @@ class Record:
     def __init__(self, reading: Reading, now: float) -> None:
         self.index, self.rows, self.now = reading.index, reading.index.rows, now
         self.session, self.query = reading.session, reading.query
-        # A bare chore, such as "commit and push", is like all the old ones, and they are no help to it.
-        self.is_chore = self.query.is_small_talk or self.query.weights.keys() <= ROUTINE
+        # A bare chore is like all the old ones, and they are no help to it.
+        self.is_chore = self.query.is_small_talk or self.query.is_chore
         self._reading = reading
         self._features: dict[str, Array] = {}
 

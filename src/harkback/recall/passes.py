@@ -92,7 +92,7 @@ def without_old_orders(setting: Setting, ranked: list[Ranked]) -> list[Ranked]:
     To a bare chore, nor is the report on one.
     """
     index, columns = setting.index, setting.index.rows
-    is_chore = setting.query.weights.keys() <= ROUTINE
+    is_chore = setting.query.is_chore
 
     def is_old_order(item: Ranked) -> bool:
         # It leans on what was on the screen, and says nothing or next to nothing of its own.

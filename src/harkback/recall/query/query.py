@@ -96,6 +96,11 @@ class Query:
         """Most prompts at work do not: they order, or report."""
         return self.is_question or self.looks_back or self.asks_summary
 
+    @property
+    def is_chore(self) -> bool:
+        """It has only routine words, as "commit and push" does."""
+        return self.weights.keys() <= ROUTINE
+
 
 def read_query(prompt: str, now: float) -> Query:
     focus = focus_of(prompt)
