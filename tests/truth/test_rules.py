@@ -289,6 +289,19 @@ def test_neither_the_assistant_nor_an_exception_lifts_a_rule(talk, text, role):
     assert talk.rules() == ["Always use pnpm."]
 
 
+@pytest.mark.parametrize(
+    ("rule", "leave"),
+    [
+        (MAIN, "you can commit this to main now"),
+        (MAIN, "it's fine to commit it to main now"),
+        ("Always have each change reviewed.", "no need to review this change, it is a typo in the footer"),
+    ],
+)
+def test_leave_for_the_thing_at_hand_lifts_no_rule(talk, rule, leave):
+    talk.say(rule), talk.say(leave)
+    assert talk.rules() == [rule]
+
+
 def test_a_rule_comes_before_the_assistants_words_against_it(talk_either_way):
     rule = talk_either_way.say("Never use print for logging.")
     talk_either_way.say("From now on I'll use print for logging.", "assistant")

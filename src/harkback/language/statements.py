@@ -45,6 +45,8 @@ _LEAVE = phrases(r"""
     (?:you|we) (?:can|may|are allowed to)|it(?:'?s| is) (?:fine|ok|okay) to|feel free to
     (?P<need>(?:you |we )?(?:don't|do not|no longer) (?:need|have) to|no need to)
 """)
+# Leave for the thing at hand is an exception, and ends no rule.
+_AT_HAND = phrases("this(?! (?:repo|project|codebase))|these|those|it|them|that one")
 _ABOUT_A_RULE = phrases(r"(?:the|that|my) (?:rule|instruction)|rule|instruction")
 
 _CHANGED = (
@@ -131,6 +133,8 @@ def _read(clause: str, sentence: str, is_news: bool, is_rule: bool) -> Statement
         outdated |= former
     leave = _LEAVE.match(text)
     text = text[leave.end() :] if leave else text
+    if leave and _AT_HAND.search(text):
+        return None
     negated = bool(_NEGATION.search(text) or (leave and leave["need"]))
     is_order = bool(is_rule or leave or re.match(r"(?i)(?:use|keep|stop|don'?t|do not) ", text))
     text = " ".join(_TIME.sub("", _NEGATION.sub(_verb_of_negation, text)).strip(" ,").split())
