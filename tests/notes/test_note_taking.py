@@ -157,6 +157,20 @@ def test_only_the_users_own_turn_ends_their_rule(taking, turn, stands):
     assert bool(service.notes()) == stands
 
 
+@pytest.mark.parametrize(
+    "said", [{"ends": True}, {"replaces": True, "kind": "rule", "text": "Skip reviews."}]
+)
+def test_leave_for_one_job_does_not_end_a_rule(taking, said):
+    service = taking(taker := Scripted())
+    key = notes.write(service.project, Draft("Have each change reviewed.", "rule"), "user")
+    talk(service, "s1", "no need to review this change, it is a typo in the footer", "Opened the PR.")
+    taker.answers = [json.dumps({name: key if it is True else it for name, it in said.items()} | {"turn": 1})]
+    service.take_notes()
+    assert len(taker.requests) == 1
+    assert key in service.brief("s2")
+    assert "Skip reviews" not in service.brief("s3")
+
+
 def test_old_history_does_not_end_a_later_note(taking, clock):
     service = taking(taker := Scripted())
     key = service.note("Branch off develop.")

@@ -54,6 +54,9 @@ def told(project: Project, news: News) -> None:
 def _of_notes(new: list[Memory]) -> str:
     if len(new) == 1:
         (memory,) = new
+        if memory.is_for_one_job:
+            keeping = f"harkback confirm {memory.key}"
+            return f"Harkback noted for one job only: {_quoted(memory)}. To make it last: {keeping}"
         where = " for all your projects" * (memory.agent_id == PERSONAL)
         return f"Harkback noted{where}: {_quoted(memory)}. To drop it: harkback forget {memory.key}"
     listed = [*map(_quoted, new[:QUOTED]), *(f"#{memory.key}" for memory in new[QUOTED:NAMED])]

@@ -15,6 +15,7 @@ from harkback.notes.conversations import Conversation, Said, unread
 from harkback.notes.request import Request, compose, parts
 from harkback.notes.takers.base import TIMEOUT_SECONDS, Taker, TakerError
 from harkback.notes.waiting import Waiting
+from harkback.notes.wording import rests_on_leave
 from harkback.records.memory import Memory
 from harkback.store.protocol import Batch
 from harkback.text.tokens import estimate_tokens
@@ -161,7 +162,8 @@ def _keep(project: Project, lines: list[answer.Line]) -> list[str]:
         by_user = line.said.role == "user"
         # Imported history may be older than the note that it seems to end.
         old = line.ends if line.ends and line.ends.said_at <= line.said.at else None
-        may_end = old and notes.may_end(project, old, by_user=by_user)
+        is_exception = old and by_user and rests_on_leave(old.content, line.said.own_words)
+        may_end = old and not is_exception and notes.may_end(project, old, by_user=by_user)
         if line.draft is None:
             if old and may_end:
                 forgetting.forget(project, old.key, notes.ENDED)

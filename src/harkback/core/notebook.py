@@ -20,7 +20,7 @@ class Shelf:
 
 
 def shelf_of(project: Project, budget: Budget) -> Shelf:
-    """Return the notes, without those that the project's CLAUDE.md or AGENTS.md already says."""
+    """Return the notes, without those for one job and those that CLAUDE.md or AGENTS.md already says."""
     own = project.retriever.notes() if project.retriever.has_notes else []  # this saves a trip to the store
     if not (entries := notes.personal_entries(project) + own):
         return Shelf()
@@ -28,6 +28,6 @@ def shelf_of(project: Project, budget: Budget) -> Shelf:
     for memory in notes.in_force_among(entries):
         if memory.note and not memory.pinned and instructions.say(memory.content):
             instructed |= {memory.key, *memory.note.sources}
-        else:
+        elif memory.pinned or not memory.is_for_one_job:
             fresh.append(memory)
     return Shelf(fresh, notes.vectors(project, fresh, budget), frozenset(instructed))

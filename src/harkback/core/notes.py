@@ -14,7 +14,7 @@ from harkback.core.project import Project
 from harkback.errors import HarkbackError, StoreError
 from harkback.learning.repetition import said_again
 from harkback.notes.draft import Draft, screened, screened_cues
-from harkback.notes.wording import is_rewording
+from harkback.notes.wording import is_rewording, rests_on_leave
 from harkback.records.memory import SEMANTIC, Entry, Memory, Occurrence, agents_note_key, key_of
 from harkback.records.note import PERSONAL, Note
 from harkback.store.ledger import Ledger
@@ -62,14 +62,22 @@ def write(project: Project, proposed: Draft, by: Writer, budget: Budget = UNLIMI
         _move_to_personal(project, _keys_for(draft.text))
     held = project.ledger.memories([*draft.sources, *draft.replaces])
     replaced = [held[key] for key in draft.replaces if key in held]
-    withheld = [old.key for old in replaced if by == "model" and not may_end(project, old, by_user=False)]
+    sources = tuple(key for key in draft.sources if key in held)
+    prompt = "\n".join(held[key].own_words for key in sources if held[key].role == "user")
+    for_one_job = by != "user" and rests_on_leave(draft.text, prompt)
+    withheld = [
+        old.key
+        for old in replaced
+        if for_one_job or (by == "model" and not may_end(project, old, by_user=False))
+    ]
     note = Note(
         draft.kind,
-        tuple(key for key in draft.sources if key in held),
+        sources,
         draft.always,
         is_personal,
         draft.cues,
         confirmed=by == "user",
+        for_one_job=for_one_job,
         would_be_personal=draft.personal and not is_personal,
         would_replace=tuple(withheld),
     )
@@ -222,6 +230,7 @@ def _noted_again(held: Memory, again: Memory) -> Memory:
         sources=sources,
         always=old.always or new.always,
         personal=old.personal,
+        for_one_job=old.for_one_job and (new.for_one_job or sources == old.sources),
         cues=screened_cues((*old.cues, *new.cues)),
         would_be_personal=not old.personal and (old.would_be_personal or new.would_be_personal),
         would_replace=_union(old.would_replace, new.would_replace),
@@ -238,7 +247,9 @@ def _confirmed(memory: Memory, author: str) -> Memory:
         author=author,
         tier=SEMANTIC,
         rules=(memory.content,) if memory.note.kind == "rule" else (),
-        note=replace(memory.note, confirmed=True, would_be_personal=False, would_replace=()),
+        note=replace(
+            memory.note, confirmed=True, for_one_job=False, would_be_personal=False, would_replace=()
+        ),
     )
 
 

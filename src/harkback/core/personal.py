@@ -22,7 +22,9 @@ def keep_rules_for_everywhere(project: Project, memories: Iterable[Memory], budg
 def grant_if_due(project: Project, key: str, prompt: str) -> None:
     """A model's rule holds everywhere if the user's prompt said so, or if another project has it too."""
     memory = project.ledger.memories([key]).get(key)
-    if not (memory and memory.note and memory.note.kind == "rule") or memory.note.personal:
+    if not (memory and memory.note and memory.note.kind == "rule"):
+        return
+    if memory.note.personal or memory.note.for_one_job:
         return
     if says_it_holds_everywhere(prompt, memory.content):
         notes.make_personal(project, key)

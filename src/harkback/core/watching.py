@@ -202,6 +202,5 @@ class _Changes:
 
 
 def _is_watched(memory: Memory) -> bool:
-    return bool(memory.lesson or memory.note or (memory.rules and not is_misjudged(memory))) and is_in_force(
-        memory
-    )
+    can_be_cued = memory.lesson or memory.note or (memory.rules and not is_misjudged(memory))
+    return bool(can_be_cued) and is_in_force(memory) and not memory.is_for_one_job

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from harkback.language import moves
 from harkback.language.rules import CONSTRAINT, rule_likeness
-from harkback.language.wording import plain, prose_sentences
+from harkback.language.wording import SECOND_HAND, plain, prose_sentences
 from harkback.text.terms import terms
 
 REWORDED = 0.6  # of two notes' terms that they share
@@ -43,6 +44,15 @@ def rules_for_everywhere(prompt: str) -> list[str]:
         for sentence in _said_of_everywhere(prompt)
         if max(rule_likeness(sentence), rule_likeness(sentence.replace(",", ""))) >= CONSTRAINT
     ]
+
+
+def rests_on_leave(note: str, prompt: str) -> bool:
+    """Whether the prompt's sentence that is most like the note only allows something for the job at hand."""
+    its = set(terms(note))
+    said = map(plain, prose_sentences(prompt))
+    closest = max(said, key=lambda sentence: len(its.intersection(terms(sentence))), default="")
+    is_leave = moves.permits_once(closest) or moves.grants_leave(closest)
+    return is_leave and not SECOND_HAND.search(closest)
 
 
 def is_rewording(one: str, other: str) -> bool:

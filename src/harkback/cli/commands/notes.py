@@ -94,6 +94,7 @@ def _line(memory: Memory, reader: str) -> str:
     marks = {
         "unconfirmed": not note.confirmed,
         memory.author: note.confirmed and memory.author != reader,
+        "unused until confirmed": note.for_one_job,
         "personal": note.personal,
         "personal once confirmed": note.would_be_personal,
         f"replaces {', '.join(note.would_replace)} once confirmed": note.would_replace,

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from harkback.recall import moves
+from harkback.language import moves
 from harkback.recall.vocabulary import (
     FIRST_PERSON,
     NEGATIONS,

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from harkback.intake.acknowledgements import is_acknowledgement
-from harkback.recall import moves, tuning
+from harkback.language import moves
+from harkback.recall import tuning
 from harkback.recall.query.dates import Period, period_in
 from harkback.recall.query.focus import focus_of
 from harkback.recall.vocabulary import COMMON, FRAMING, RECAP, ROUTINE
