@@ -128,6 +128,26 @@ def test_a_failure_that_an_installation_cured_teaches_nothing_later():
     assert taught("python app.py", NO_PYTHON, "python app.py", "python3 app.py") == []
 
 
+def test_what_mends_the_result_of_a_command_that_then_ran_is_no_cure():
+    trail, missing = Trail(), 'error: Script not found "lint"'
+    trail.follow(read("npm run lint", missing), 0)
+    trail.follow(read("cd web && npm run lint", "The formatter would change src/a.ts"), 0)
+    assert trail.follow(read("npm run lint:fix"), 0) is None
+    assert taught("npm run lint", missing, "npm run lint:fix")
+
+
+@pytest.mark.parametrize("joint", [" && ", "; ", "\n", " && \\\n  "])
+def test_the_work_that_follows_a_cure_is_left_out(joint):
+    [lesson] = lessons("python a.py", NO_PYTHON, f"python3 a.py | sort{joint}git status")
+    assert lesson.worked == "python3 a.py | sort"
+
+
+def test_a_long_failed_command_shows_the_word_at_fault():
+    command = f"git worktree add ../{'long-' * 15}name origin/"
+    [lesson] = lessons(f"{command}main", "fatal: invalid reference: origin/main", f"{command}trunk")
+    assert lesson.failed.endswith("… origin/main")
+
+
 UNSAFE = """
 git push --force | git push -f origin main | git push --force-with-lease | git push origin +main
 git commit --no-verify -m x | git commit -nm x | git -c core.hooksPath=/dev/null commit | HUSKY=0 git commit

@@ -49,6 +49,11 @@ class Command:
             return set()
         return {signature(steps_of(self.text), step) for step in self.failure.suspects}
 
+    def gets_past(self, earlier: Failure) -> bool:
+        """Whether it runs the failed step again and fails on its result. What follows mends that result."""
+        ours = {step.words for step in steps_of(self.text)}
+        return not self.failure and all(step.words in ours for step in earlier.suspects)
+
 
 @dataclass(slots=True)
 class OpenFailure:
@@ -77,6 +82,8 @@ class Trail:
         self.failures = [
             open_ for open_ in self.failures if self._is_recent(open_) or now - open_.at <= PATIENCE
         ][-MOST_FAILURES:]
+        if not command.worked:
+            self.failures = [open_ for open_ in self.failures if not command.gets_past(open_.failure)]
         if command.failure:
             self.failures.append(OpenFailure(command.failure, self.commands, now))
         if not command.worked:

@@ -1,6 +1,7 @@
 """Turns a cure into a lesson: one short, inert line, and the hashes by which it is known again."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from harkback.lessons.commands import PROJECT, Step, steps_of
@@ -29,7 +30,7 @@ def lesson_of(cure: Cure, command: str) -> Lesson:
     is_missing = obstacle.kind == "program" and cure.failed.words[0] == obstacle.subject
     failed = Step(cure.failed.words[:1], cure.failed.start) if is_missing else cure.failed
     texts = (
-        _cut(_line(" ".join(cure.failed.words)), FAILED),
+        _failed(cure),
         _cut(_line(obstacle.line), TELLING),
         _worked(cure, command),
     )
@@ -61,16 +62,34 @@ def _is_about_the_machine(cure: Cure) -> bool:
     return obstacle.kind == "shell" or " option -- " in obstacle.line
 
 
+def _failed(cure: Cure) -> str:
+    """Return the failed step. If it is long, the middle goes before the word at fault does."""
+    words = [_line(word) for word in cure.failed.words]
+    text = _cut(" ".join(words), FAILED)
+    at_fault = next((word for word in words if cure.failure.faults(word) and " " not in word), "")
+    if at_fault in text or len(at_fault) > FAILED // 2:
+        return text
+    return f"{_cut(text, FAILED - len(at_fault) - 1)} {at_fault}"
+
+
 def _worked(cure: Cure, command: str) -> str:
-    """Return the command from its start if that shows what changed, or else from the step that changed."""
+    """Return the command up to the step that changed, from its start if that still shows the change."""
     first = min(step.start for step in (*cure.prepared, cure.worked))
-    text = _line(command if first < WORKED // 2 else command[first:])
+    text = _line(command[0 if first < WORKED // 2 else first : _end_of(cure.worked, command)])
     step, failed = (_line(" ".join(step.words)) for step in (cure.worked, cure.failed))
     same = next((place for place, (a, b) in enumerate(zip(step, failed, strict=False)) if a != b), 0)
     if same > WORKED - DIFFERENCE // 2:
         start = step.rfind(" ", 0, same) + 1
         return f"{_cut(text, WORKED - DIFFERENCE // 2)} {_cut(step[start:], DIFFERENCE)}"
     return _cut(text, WORKED)
+
+
+def _end_of(step: Step, command: str) -> int:
+    """Return where its work ends: with its pipeline, or with the one that it prepares for."""
+    for before, after in pairwise(steps_of(command)):
+        if before.start >= step.start and before.joint != "|" and not before.prepares:
+            return command.rindex(before.joint, 0, after.start)
+    return len(command)
 
 
 def _line(text: str) -> str:
