@@ -46,6 +46,21 @@ def test_what_is_left_survives_the_cutting_of_a_long_reply(memory, client):
     assert "backfill the March partitions" in memory.brief("new", "go on")
 
 
+def test_one_long_conversation_does_not_fill_the_brief(memory, client):
+    stages = """
+        The Parquet writer buffers rows by customer. | Decimal columns keep four places of precision.
+        Timestamps are written in UTC with offsets. | Compression uses zstd at level three.
+        Partitions are named after the billing month. | Credit memos go into a separate folder.
+        Uploads retry on gateway timeouts twice. | Checksums sit beside every finished file.
+        Schema drift raises an alert in Grafana. | Archived tenants get skipped during nightly runs.
+        Currency codes follow the ISO standard. | Refund lines carry a negative quantity.
+    """.strip().replace("\n", "|")
+    replies = [f"Invoice export: {stage.strip()}" for stage in stages.split("|")]
+    client.talk("earlier", ASKED, *(said for reply in replies for said in (reply, "go on")), STOOD)
+    brief = memory.brief("new", "carry on with the invoice export")
+    assert 2 <= sum(reply in brief for reply in replies) <= 8
+
+
 def test_chores_and_leave_given_once_stay_out(memory, client):
     chores = (
         "commit",

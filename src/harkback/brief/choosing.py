@@ -1,5 +1,6 @@
 """Choosing from the record: where recent work stood, and what was said that should last."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
@@ -23,6 +24,7 @@ LEAST_ODDS = -5.5  # below this a passage is not worth its room
 WORK_AHEAD = 1.0
 NOTES_AHEAD = 2.0  # of a passage that may last, where a notebook is kept
 BREVITY = 0.5
+ONE_MORE = -1.5  # for each passage of one conversation beyond `ENOUGH`, since they seldom add to those
 OTHER_BRANCH = -0.7
 TEAMMATE = -1.5
 STANDING = 0.5  # times its points for confidence and strength
@@ -30,6 +32,7 @@ STANDING = 0.5  # times its points for confidence and strength
 DOUBTED = 0.4  # confidence; one contradiction takes a passage below it
 ENTRY_TOKENS = 45  # a little less than most take, so that enough are chosen to fill the room
 MOST_ENTRIES = 80
+ENOUGH = 6  # passages of one conversation
 LAST_TURNS = 8  # of a conversation, among which its ending is sought
 SUBSTANTIAL = 8  # terms; a shorter reply seldom says where work stood
 LATELY = 14 * 86_400.0  # the latest conversation on this branch leads if it is this near the latest of all
@@ -110,9 +113,10 @@ def plan(record: Record, reader: Reader, known_keys: Collection[str], noted_keys
     odds = np.logaddexp(work + WORK_AHEAD, lasting - NOTES_AHEAD * has_notebook)
     odds += BREVITY * np.log(300 / (np.minimum(columns["characters"], 180) + 80))
     count = min(reader.tokens // ENTRY_TOKENS, MOST_ENTRIES)
-    others = islice(
-        chosen.of(top(columns, np.flatnonzero(free & (odds >= LEAST_ODDS)), odds, 4 * count)), count
-    )
+    likely = top(columns, np.flatnonzero(free & (odds >= LEAST_ODDS)), odds, 4 * count)
+    others = list(islice(chosen.of(likely), 2 * count))
+    odds[others] += _crowding(record, [*latest, *others])[len(latest) :]
+    others = sorted((row for row in others if odds[row] >= LEAST_ODDS), key=lambda row: -odds[row])[:count]
 
     def pick(row: int, *, is_work: bool) -> Pick:
         conversation = _conversation(record, record.past.conversation[row]) if is_work else None
@@ -127,6 +131,15 @@ def plan(record: Record, reader: Reader, known_keys: Collection[str], noted_keys
         [pick(row, is_work=work[row] > lasting[row]) for row in others],
         record.keywords.worth_by_term() if record.keywords else {},
     )
+
+
+def _crowding(record: Record, rows: list[int]) -> list[float]:
+    """What each row loses for coming from the same conversation as many before it."""
+    told, losses = Counter[int](), []
+    for number in record.past.conversation[rows].tolist():
+        told[number] += 1
+        losses.append(ONE_MORE * max(told[number] - ENOUGH, 0))
+    return losses
 
 
 def _is_request(record: Record) -> Array:
