@@ -54,7 +54,7 @@ def told(project: Project, news: News) -> None:
 def _of_notes(new: list[Memory]) -> str:
     if len(new) == 1:
         (memory,) = new
-        if memory.is_for_one_job:
+        if memory.note and memory.note.for_one_job:
             keeping = f"harkback confirm {memory.key}"
             return f"Harkback noted for one job only: {_quoted(memory)}. To make it last: {keeping}"
         where = " for all your projects" * (memory.agent_id == PERSONAL)

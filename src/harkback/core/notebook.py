@@ -28,6 +28,6 @@ def shelf_of(project: Project, budget: Budget) -> Shelf:
     for memory in notes.in_force_among(entries):
         if memory.note and not memory.pinned and instructions.say(memory.content):
             instructed |= {memory.key, *memory.note.sources}
-        elif memory.pinned or not memory.is_for_one_job:
+        elif memory.pinned or not (memory.note and memory.note.for_one_job):
             fresh.append(memory)
     return Shelf(fresh, notes.vectors(project, fresh, budget), frozenset(instructed))

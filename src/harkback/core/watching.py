@@ -202,5 +202,6 @@ class _Changes:
 
 
 def _is_watched(memory: Memory) -> bool:
-    can_be_cued = memory.lesson or memory.note or (memory.rules and not is_misjudged(memory))
-    return bool(can_be_cued) and is_in_force(memory) and not memory.is_for_one_job
+    if memory.note:
+        return is_in_force(memory) and not memory.note.for_one_job
+    return is_in_force(memory) and bool(memory.lesson or (memory.rules and not is_misjudged(memory)))

@@ -107,10 +107,6 @@ class Memory:
     lesson: Lesson | None = None
 
     @property
-    def is_for_one_job(self) -> bool:
-        return bool(self.note and self.note.for_one_job)
-
-    @property
     def own_words(self) -> str:
         """The content with a line break in place of each stretch that is someone else's."""
         return replaced(self.content, self.borrowed, "\n").strip() if self.borrowed else self.content
