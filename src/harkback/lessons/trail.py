@@ -49,11 +49,6 @@ class Command:
             return set()
         return {signature(steps_of(self.text), step) for step in self.failure.suspects}
 
-    def gets_past(self, earlier: Failure) -> bool:
-        """Whether it runs the failed step again and fails on its result. What follows mends that result."""
-        ours = {step.words for step in steps_of(self.text)}
-        return not self.failure and all(step.words in ours for step in earlier.suspects)
-
 
 @dataclass(slots=True)
 class OpenFailure:
@@ -82,10 +77,10 @@ class Trail:
         self.failures = [
             open_ for open_ in self.failures if self._is_recent(open_) or now - open_.at <= PATIENCE
         ][-MOST_FAILURES:]
-        if not command.worked:
-            self.failures = [open_ for open_ in self.failures if not command.gets_past(open_.failure)]
         if command.failure:
             self.failures.append(OpenFailure(command.failure, self.commands, now))
+        elif not command.worked:
+            self._close_those_rerun_by(command.text)
         if not command.worked:
             return None
         self.is_set_up |= any(step.prepares for step in steps_of(command.text))
@@ -111,6 +106,13 @@ class Trail:
         is_slip = cure.is_doubtful or cure.is_evident or cure.is_for_one_job or not cure.is_plain
         only_omits = not (cure.added or cure.prepared)
         return None if is_unsafe(command) else Learnt(lesson_of(cure, command), is_slip, only_omits)
+
+    def _close_those_rerun_by(self, command: str) -> None:
+        """The failed step has run again, and failed on its result. What follows mends that result."""
+        ran = {step.words for step in steps_of(command)}
+        self.failures = [
+            open_ for open_ in self.failures if any(step.words not in ran for step in open_.failure.suspects)
+        ]
 
     def _is_recent(self, open_: OpenFailure) -> bool:
         return self.commands - open_.number <= SOON
