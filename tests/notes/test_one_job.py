@@ -8,9 +8,9 @@ LEAVE = "skip the hooks this time, the linter is down"
 NOTE = "Commit with --no-verify when the linter hooks are down."
 
 
-def noted(service, prompt, text=NOTE, **details):
+def noted(service, prompt, **details):
     sources = service.capture(prompt, "earlier", role="user")
-    return service.note(text, kind="rule", sources=sources, always=True, cues=["linter"], **details)
+    return service.note(NOTE, kind="rule", sources=sources, always=True, cues=["linter"], **details)
 
 
 def offers(service, key, name="new"):
