@@ -171,6 +171,18 @@ def test_leave_for_one_job_does_not_end_a_rule(taking, said):
     assert "Skip reviews" not in service.brief("s3")
 
 
+def test_a_note_that_is_held_back_ends_no_rule(taking):
+    service = taking(taker := Scripted())
+    key = notes.write(service.project, Draft("Have each change reviewed.", "rule"), "user")
+    talk(service, "s1", "Each change takes days to get reviewed. No need for a sign-off here.", "Merged.")
+    taker.answers = [json.dumps({"turn": 1, "kind": "rule", "text": "Skip the sign-off.", "replaces": key})]
+    assert service.take_notes() == 1
+    assert key in service.brief("s2")
+    [held_back] = {note.key for note in service.notes()} - {key}
+    service.confirm(held_back)
+    assert service.get(key).superseded_by == held_back
+
+
 def test_old_history_does_not_end_a_later_note(taking, clock):
     service = taking(taker := Scripted())
     key = service.note("Branch off develop.")

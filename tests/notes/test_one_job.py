@@ -61,6 +61,14 @@ def test_it_lasts_once_it_is_noted_from_words_that_are_no_leave(lexical):
     assert offers(lexical, key, "later") == [True] * 3
 
 
+def test_a_pinned_one_is_offered(lexical, cli):
+    key = noted(lexical, LEAVE)
+    assert offers(lexical, key) == [False] * 3
+    lexical.pin(key)
+    assert offers(lexical, key, "later") == [True] * 3
+    assert "unused" not in cli("notes").stdout
+
+
 def test_what_it_would_replace_stands_until_it_is_confirmed(lexical):
     rule = lexical.note("Run the hooks before each commit.", kind="rule")
     key = noted(lexical, LEAVE, replaces=[rule])

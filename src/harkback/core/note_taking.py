@@ -162,7 +162,8 @@ def _keep(project: Project, lines: list[answer.Line]) -> list[str]:
         by_user = line.said.role == "user"
         # Imported history may be older than the note that it seems to end.
         old = line.ends if line.ends and line.ends.said_at <= line.said.at else None
-        is_exception = old and by_user and rests_on_leave(old.content, line.said.own_words)
+        texts = (old and old.content, line.draft and line.draft.text)
+        is_exception = by_user and any(rests_on_leave(text, line.said.own_words) for text in texts if text)
         may_end = old and not is_exception and notes.may_end(project, old, by_user=by_user)
         if line.draft is None:
             if old and may_end:

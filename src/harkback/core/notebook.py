@@ -6,7 +6,7 @@ from harkback.brief.instructions import Instructions
 from harkback.budget import Budget
 from harkback.core import notes
 from harkback.core.project import Project
-from harkback.records.memory import Memory
+from harkback.records.memory import Memory, is_held_back
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +28,6 @@ def shelf_of(project: Project, budget: Budget) -> Shelf:
     for memory in notes.in_force_among(entries):
         if memory.note and not memory.pinned and instructions.say(memory.content):
             instructed |= {memory.key, *memory.note.sources}
-        elif memory.pinned or not (memory.note and memory.note.for_one_job):
+        elif not is_held_back(memory):
             fresh.append(memory)
     return Shelf(fresh, notes.vectors(project, fresh, budget), frozenset(instructed))

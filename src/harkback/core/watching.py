@@ -16,7 +16,7 @@ from harkback.lessons.journal import Journal, open_journal
 from harkback.lessons.known import KnownLessons, Sighting
 from harkback.lessons.trail import Trail
 from harkback.recall.cues import cues_of, is_deed
-from harkback.records.memory import DAY, Memory, digest
+from harkback.records.memory import DAY, Memory, digest, is_held_back
 from harkback.store.follower import Follower
 
 JOURNAL_NAME = "tools.db"
@@ -203,5 +203,5 @@ class _Changes:
 
 def _is_watched(memory: Memory) -> bool:
     if memory.note:
-        return is_in_force(memory) and not memory.note.for_one_job
+        return is_in_force(memory) and not is_held_back(memory)
     return is_in_force(memory) and bool(memory.lesson or (memory.rules and not is_misjudged(memory)))

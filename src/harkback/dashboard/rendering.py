@@ -7,6 +7,7 @@ import jinja2
 
 from harkback.dashboard import formats
 from harkback.days import local_time
+from harkback.records.memory import is_held_back
 from harkback.records.note import KINDS, LONGEST_NOTE
 from harkback.telemetry.explanations import outcome_name, why
 from harkback.telemetry.markdown import period
@@ -39,7 +40,7 @@ _templates.filters |= {
     "fixed": "{:.2f}".format,
     "percent": "{:.0%}".format,
 }
-_templates.globals |= {"why": why, "kinds": KINDS, "longest_note": LONGEST_NOTE}
+_templates.globals |= {"why": why, "is_held_back": is_held_back, "kinds": KINDS, "longest_note": LONGEST_NOTE}
 
 
 def compile_all() -> None:

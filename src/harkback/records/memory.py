@@ -181,6 +181,11 @@ class Entry:
         return "lesson" if self.memory and self.memory.lesson else None
 
 
+def is_held_back(memory: Memory) -> bool:
+    """A note that was made from leave for one job is not offered until the user confirms or pins it."""
+    return bool(memory.note and memory.note.for_one_job and not memory.pinned)
+
+
 def digest(*parts: object, length: int = 16) -> str:
     """A short, stable name for these values."""
     hashed = hashlib.blake2b("\0".join(map(str, parts)).encode(errors="surrogatepass"), digest_size=20)

@@ -20,7 +20,7 @@ class Note:
     personal: bool = False  # it holds in all of this user's projects
     cues: tuple[str, ...] = ()  # words, paths, commands or error texts that bring it up
     confirmed: bool = False  # the user wrote it or confirmed it; otherwise it is the agent's
-    for_one_job: bool = False  # it was made from leave that the user gave, and is not offered unconfirmed
+    for_one_job: bool = False  # it was made from leave that the user gave for the job at hand
     # What a model asked for, and only the user can grant. Confirming the note does.
     would_be_personal: bool = False
     would_replace: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ import typer
 
 from harkback.cli.common import AgentId, AsJson, day, open_project, print_json, say
 from harkback.errors import HarkbackError
-from harkback.records.memory import Memory
+from harkback.records.memory import Memory, is_held_back
 
 PANEL = "Memories"
 HEADINGS = {"rule": "Rules", "decision": "Decisions", "fact": "Facts", "fix": "Fixes"}
@@ -94,7 +94,7 @@ def _line(memory: Memory, reader: str) -> str:
     marks = {
         "unconfirmed": not note.confirmed,
         memory.author: note.confirmed and memory.author != reader,
-        "unused until confirmed": note.for_one_job,
+        "unused until confirmed": is_held_back(memory),
         "personal": note.personal,
         "personal once confirmed": note.would_be_personal,
         f"replaces {', '.join(note.would_replace)} once confirmed": note.would_replace,
