@@ -257,6 +257,8 @@ def test_rules_that_can_both_hold_both_stay(talk, one, other):
         "You can commit straight to main now.",
         "Forget the rule about committing to main.",
         "It's fine to commit to main from now on.",
+        "you can now commit to main in this repo",
+        "In this repository, you can commit to main now.",
     ],
 )
 def test_a_withdrawn_rule_is_not_injected(talk, withdrawal):
@@ -264,6 +266,12 @@ def test_a_withdrawn_rule_is_not_injected(talk, withdrawal):
 
     assert MAIN not in talk.rules()
     assert MAIN not in talk.ask("push this fix")
+
+
+def test_a_rule_is_withdrawn_for_this_project(talk):
+    withdrawal = "no need to review changes in this repo any more"
+    talk.say("Always review changes."), talk.say(withdrawal)
+    assert talk.rules() == [withdrawal]
 
 
 def test_changing_one_rule_of_a_passage_keeps_the_other_and_can_be_taken_back(talk):

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from harkback.language.wording import (
     FROM_NOW_ON,
+    IN_THIS_PROJECT,
     QUESTION,
     SECOND_HAND,
     TEMPORARY,
@@ -72,7 +73,6 @@ _GENERAL = phrases(rf"""
     (?!it |th[aie]\w+ )(?:[\w.-]+ ){{1,3}}(?:must|should) (?:always|never)(?! have)|we must not
     (?:i )?prefer \S.* over|i (?:always|never) want|i (?:want|expect) every|start using
 """)
-_IN_THIS_PROJECT = phrases("in (?:this|our) (?:repo|repository|project|codebase|team),?")
 # A way of doing things is forbidden, and not one deed.
 _PRACTICE = phrases("""
     direct(?:ly)?|straight to|by hand|manually|without (?:asking|my)|ever|unless i|any ?more
@@ -178,7 +178,7 @@ def _instructions(sentence: str) -> tuple[Instruction, ...]:
 
 
 def _clauses(text: str) -> Iterator[str]:
-    pieces = _CLAUSE_END.split(_after(_IN_THIS_PROJECT, text))
+    pieces = _CLAUSE_END.split(_after(IN_THIS_PROJECT, text))
     return (clause for piece in pieces if " " in (clause := piece.strip(" ,.!?")))
 
 
@@ -208,7 +208,7 @@ def _read(whole: str, sentence: str) -> Instruction:
 
 
 def _is_for_good(sentence: str) -> bool:
-    return bool(FROM_NOW_ON.search(sentence) or _IN_THIS_PROJECT.match(sentence)) and not _HEDGED.search(
+    return bool(FROM_NOW_ON.search(sentence) or IN_THIS_PROJECT.match(sentence)) and not _HEDGED.search(
         sentence
     )
 

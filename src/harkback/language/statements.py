@@ -10,6 +10,7 @@ from functools import lru_cache
 from harkback.language.values import Word, terms_of, words_in
 from harkback.language.wording import (
     FROM_NOW_ON,
+    IN_THIS_PROJECT,
     QUESTION,
     SECOND_HAND,
     TEMPORARY,
@@ -46,7 +47,7 @@ _LEAVE = phrases(r"""
     (?P<need>(?:you |we )?(?:don't|do not|no longer) (?:need|have) to|no need to)
 """)
 # Leave for the thing at hand is an exception, and ends no rule.
-_AT_HAND = phrases("this(?! (?:repo|project|codebase))|these|those|it|them|that one")
+_AT_HAND = phrases("this(?! (?:repo|repository|project|codebase))|these|those|it|them|that one")
 _ABOUT_A_RULE = phrases(r"(?:the|that|my) (?:rule|instruction)|rule|instruction")
 
 _CHANGED = (
@@ -106,6 +107,7 @@ def statements_of(sentence: str, *, is_rule: bool = False) -> tuple[Statement, .
         text = text.replace(short, long)
     if not is_rule and _is_idle(text):
         return ()
+    text = IN_THIS_PROJECT.sub("", text).strip()  # it narrows nothing: memory is by project
     text = _SETTING.sub(r"\2 \1", text)
     is_news = bool(_NEWS.search(text) or FROM_NOW_ON.search(text))
     clauses = (clause for clause in _CLAUSE_END.split(text) if 0 < clause.count(" ") < LONGEST_CLAUSE)

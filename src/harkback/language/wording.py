@@ -17,6 +17,7 @@ FROM_NOW_ON = phrases("""
     from (?:now|here|today|this point) (?:on(?:wards?| out)?|forward)|(?:going|moving) forwards?|henceforth
     ^(?:in (?:the )?future|next time|for future reference|new (?:rule|policy|convention))
 """)
+IN_THIS_PROJECT = phrases("in (?:this|our) (?:repo|repository|project|codebase|team),?")
 TEMPORARY = phrases("""
     for now|this once|this time|temporar(?:y|ily)|for the (?:moment|time being)|right now|for today|yet
     (?:for|in) this (?:one|run|task|session|pr|commit|case|test|file)
