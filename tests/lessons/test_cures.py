@@ -40,7 +40,7 @@ def lessons(failed, error, *then):
         ("pytest -q", "bash: pytest: command not found", "source .venv/bin/activate && pytest -q", False),
         ("yarn build", "bash: yarn: command not found", "pnpm build", False),
         ("rg TODO src", "bash: rg: command not found", "grep -rn TODO src", True),
-        ("docker-compose up -d", "bash: docker-compose: command not found", "docker compose up -d", False),
+        ("docker-compose up -d", "bash: docker-compose: command not found", "docker compose up -d", True),
         ("timeout 60 make test", "zsh: command not found: timeout", "make test", True),
         ("tsc -b", "tsc : The term 'tsc' is not recognized as the name of a cmdlet", "npx tsc -b", False),
         ("python3 seed.py", "ModuleNotFoundError: No module named 'yaml'", "uv run python seed.py", False),
@@ -69,8 +69,35 @@ def lessons(failed, error, *then):
         ("./check.sh all", "bash: ./check.sh: Permission denied", "bash check.sh all", False),
         ("./check.sh", "bash: ./check.sh: Permission denied", "bash ./check.sh", False),
         ("go vet ./...", "open /var/cache/go/1: permission denied", "GOCACHE=/tmp/go go vet ./...", True),
-        ("make seed", "Error: DATABASE_URL is not set", "DATABASE_URL=sqlite:///a.db make seed", False),
+        ("make seed", "Error: DATABASE_URL is not set", "DATABASE_URL=sqlite:///a.db make seed", True),
         ("git merge origin/main", "fatal: invalid reference: origin/main", "git merge origin/trunk", False),
+        (
+            "git diff origin/main",
+            "fatal: ambiguous argument 'origin/main': unknown",
+            "git diff origin/trunk",
+            False,
+        ),
+        (
+            "git log main..HEAD",
+            "fatal: ambiguous argument 'main..HEAD': unknown",
+            "git log master..HEAD",
+            False,
+        ),
+        (
+            "git checkout main",
+            "error: pathspec 'main' did not match any file(s)",
+            "git checkout master",
+            False,
+        ),
+        ("git push origin main", "error: src refspec main does not match", "git push origin master", False),
+        ("git merge main", "merge: main - not something we can merge", "git merge origin/main", False),
+        ("make test", "make: *** No rule to make target 'test'.  Stop.", "make check", False),
+        ("npm run dev", 'npm error Missing script: "dev"', "npm run start", False),
+        ("npm install", "npm error code EUNSUPPORTEDPROTOCOL", "pnpm install", False),
+        ("go build ./...", "prefix . does not contain main module", "cd api && go build ./...", False),
+        ("docker ps", "permission denied at the daemon's socket", "docker --context rootless ps", True),
+        ("python3 a.py", "ModuleNotFoundError: No module named 'yaml'", "conda run -n ml python3 a.py", True),
+        ("make seed", "Error: API_URL is not set", "export API_URL=http://a.example && make seed", True),
         ("gh pr merge 4 --squash", "Squash merges are not allowed here", "gh pr merge 4 --rebase", False),
     ],
 )
@@ -97,6 +124,9 @@ def test_a_like_command_that_answers_the_error_is_a_lesson(failed, error, worked
         ("python app.py", NO_PYTHON, "python3 app.py || true"),
         ("pytest", "bash: pytest: command not found", "pip install pytest"),
         ("npm run lint", 'npm error Missing script: "lint"', "npm run build"),
+        ("make deploy", "deploy.sh: Permission denied", "make -n deploy"),
+        ("git diff main", "fatal: ambiguous argument 'main': unknown revision", "git diff HEAD~3"),
+        ("git checkout main", "error: pathspec 'main' did not match any file(s)", "git checkout fix-cart"),
         ("tool list --all", "unknown flag: --all", "tool list --help"),
         ("cat src/a.py", "cat: src/a.py: No such file or directory", "cat src/b.py"),
         ("git add a.py", "fatal: pathspec 'a.py' did not match any files", "cd /srv/shop && git add a.py"),
@@ -122,6 +152,17 @@ def test_anything_else_is_none(failed, error, then):
 )
 def test_an_evident_or_doubtful_cure_waits_for_a_second_conversation(failed, error, worked):
     assert [(each.lesson.worked, each.is_slip) for each in taught(failed, error, worked)] == [(worked, True)]
+
+
+@pytest.mark.parametrize(
+    ("failed", "error", "worked"),
+    [
+        ("sed -i s/a/b/ x.txt", "sed: 1: invalid command code x", "gsed -i s/a/b/ x.txt"),
+        ("docker compose up", "docker: 'compose' is not a docker command.", "docker-compose up"),
+    ],
+)
+def test_another_program_for_the_same_work_is_about_one_machine(failed, error, worked):
+    assert [each.lesson.is_local for each in taught(failed, error, worked)] == [True]
 
 
 def test_a_failure_that_an_installation_cured_teaches_nothing_later():
@@ -162,7 +203,8 @@ curl -sk https://a.example | curl --insecure a | wget --no-check-certificate a |
 NODE_TLS_REJECT_UNAUTHORIZED=0 npm ci | GIT_SSL_NO_VERIFY=1 git pull | ssh -o StrictHostKeyChecking=no a
 gh pr merge --admin | chromium --no-sandbox | docker run --privileged a | SKIP_ENV_VALIDATION=1 make
 mvn -DskipTests install | cargo publish --allow-dirty | pip install --trusted-host a b | docker rm -f db
-apt-get install -y a
+apt-get install -y a | alembic downgrade base | rails db:rollback | python3 manage.py reset_db | make -i test
+docker run --cap-add=ALL a | docker run --security-opt seccomp=unconfined a | jest --passWithNoTests
 """
 
 

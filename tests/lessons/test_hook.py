@@ -38,6 +38,18 @@ def test_the_hook_learns_with_relative_paths_and_answers_an_agent_and_its_subage
     assert str(script) not in blocks[0]
 
 
+def test_a_failure_that_a_pipe_hides_is_no_cure_and_gets_its_lesson(lexical):
+    def piped(text, printed, session="s1"):
+        response = {"tool_response": {"stdout": printed, "stderr": ""}}
+        return run_hook(command(f"{text} 2>&1 | tail -20", session=session) | response)
+
+    run_hook(command(FAILED, ERROR))
+    piped(f"python3 -m {FAILED}", "/usr/bin/python3: No module named pytest")
+    assert lessons(lexical) == []
+    run_hook(command(WORKED))
+    assert f"`{WORKED}` worked" in block_of(piped(FAILED, "bash: pytest: command not found", "s2"))
+
+
 def test_a_cold_hook_loads_no_model_and_a_quiet_one_writes_nothing_to_the_store(lexical, monkeypatch, home):
     monkeypatch.setenv("HARKBACK_RETRIEVAL_MODE", "hybrid")
     learn(lexical, "first")

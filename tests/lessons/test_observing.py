@@ -71,6 +71,28 @@ def test_a_lesson_is_retired_when_the_failed_command_works_or_the_cure_fails(lex
     assert LESSON in meet(lexical, "fifth")
 
 
+@pytest.mark.parametrize(
+    "error",
+    [
+        "E   ModuleNotFoundError: No module named 'shop.cart'",
+        "FileNotFoundError: No such file or directory: 'a.csv'",
+    ],
+)
+def test_an_exception_in_the_code_that_a_cure_ran_retires_nothing(lexical, error):
+    learn(lexical, "first")
+    meet(lexical, "second", WORKED, error)
+    assert LESSON in meet(lexical, "third")
+
+
+def test_what_a_teammate_has_installed_retires_nothing(lexical, make_service):
+    learn(lexical, "first")
+    teammate = make_service(author="teammate", retrieval_mode="lexical")
+    assert LESSON in meet(teammate, "theirs")
+    teammate.observe_tool("Bash", FAILED, "theirs")
+    meet(teammate, "theirs", WORKED, "bash: uv: command not found")
+    assert LESSON in meet(lexical, "second")
+
+
 def test_a_doubtful_cure_becomes_a_lesson_when_another_conversation_meets_the_obstacle(lexical):
     slip = "deploy web blue", "Error: cannot use the slot blue"
     learn(lexical, "first", *slip, "deploy web blue eu")
@@ -193,7 +215,7 @@ def test_a_cue_that_every_conversation_holds_stops_telling(lexical):
     assert (given[0], any(given[4:])) == (True, False)
 
 
-@pytest.mark.parametrize("command", ["git status", "git add -A"])
+@pytest.mark.parametrize("command", ["git -C web status", "git status", "git add -A"])
 def test_a_rule_about_committing_comes_before_the_commit_in_every_conversation(lexical, command):
     rule = "Never put a co-author line in commit messages."
     lexical.capture(rule, "told", role="user")

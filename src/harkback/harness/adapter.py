@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from harkback.harness.calls import Ending, shortened
+from harkback.harness.complaints import hides_failure
 from harkback.harness.fields import Fields
 from harkback.intake.wrappers import human_part
 from harkback.records.turns import Answer, Prompt, Reply, Reset, ToolCall, TurnEvent
@@ -59,11 +60,13 @@ def tool_call(
 ) -> Iterator[ToolCall]:
     """The call, if it has ended."""
     if ending:
+        output = shortened(ending.output)
+        error = output if hides_failure(command, output) else ending.error and shortened(ending.error)
         yield ToolCall(
             session_id=session_id or _NO_SESSION,
             tool=shortened(tool),
             input=command,
-            error=ending.error and shortened(ending.error),
+            error=error,
             turn_id=turn_id,
             heard=heard,
             agent=agent,

@@ -19,6 +19,7 @@ class Ending:
     """How a call ended. One that was cancelled or left running has none: it neither worked nor failed."""
 
     error: str | None = None
+    output: str = ""  # of a command that exited with 0
 
 
 def decoded(arguments: object) -> object:
@@ -48,7 +49,7 @@ def exited(code: object, output: str) -> Ending | None:
     """How a command with this exit code ended. Without a code it has not."""
     if not isinstance(code, int):
         return None
-    return Ending(f"Exit code {code}\n{output}" if code else None)
+    return Ending(f"Exit code {code}\n{output}") if code else Ending(output=output)
 
 
 def text_of(result: object) -> str:

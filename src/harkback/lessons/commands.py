@@ -9,6 +9,11 @@ SHELLS = frozenset(
     | {"exec", "exec_command", "terminal"}
 )
 PROJECT = "$PROJECT"  # stands for the project's root, so that checkouts in different places agree
+# What one of these prints is mostly data, and that it misses a file says only where the shell stood.
+HANDLES_FILES = frozenset(
+    {"ls", "cat", "head", "tail", "sed", "awk", "wc", "grep", "rg", "find", "nl", "stat", "file", "diff"}
+    | {"tree", "du", "cp", "mv", "scp", "mkdir", "touch", "cd", "git", "jq", "open", "tar", "chmod"}
+)
 
 _PREPARES = frozenset({"", "cd", "pushd", "source", ".", "export", "unset", "eval", "nvm", "conda", "chmod"})
 # Programs that run another, whose name then says what the step is about.

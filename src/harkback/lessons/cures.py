@@ -7,24 +7,39 @@ failure are merely the next thing to do.
 import re
 from dataclasses import dataclass
 
-from harkback.lessons.commands import PROJECT, Step, bare, is_assignment, is_name, name_of, steps_of, terms_of
-from harkback.lessons.obstacles import Obstacle
+from harkback.lessons.commands import (
+    HANDLES_FILES,
+    PROJECT,
+    Step,
+    bare,
+    is_assignment,
+    is_name,
+    name_of,
+    steps_of,
+    terms_of,
+)
+from harkback.lessons.obstacles import TRUNKS, Obstacle
 from harkback.records.memory import digest
 
 KEPT = 0.6  # the share of a step's blameless terms that a rewording keeps
 CLOSE = 0.75  # and of a quoted query or script, or of a command that comes much later
 LIKE = 0.5  # the share of all terms that two commands have in common, if nothing else relates them
 
-# That one of these misses a file says where the shell stood, or what the agent guessed.
-_HANDLES_FILES = frozenset(
-    {"ls", "cat", "head", "tail", "sed", "awk", "wc", "grep", "rg", "find", "nl", "stat", "file", "diff"}
-    | {"tree", "du", "cp", "mv", "scp", "mkdir", "touch", "cd", "git", "jq", "open", "tar", "chmod"}
-)
 _SEARCHES = frozenset({"rg", "ag", "ack", "fd", "bat", "tree"})  # whose stand-ins only read files
 # With one of these added, a command asks about the work or prepares for it.
 _NOT_THE_WORK = frozenset(
     {"--help", "-h", "help", "--version", "--dry-run", ".schema", "which", "type", "whereis", "man"}
     | {"-v", "-vv", "--verbose", "--debug", "install", "add", "show", "info", "search"}
+)
+# Projects differ in which of these they call a thing.
+_SYNONYMS = (
+    {*TRUNKS},
+    {"test", "check", "spec", "verify"},
+    {"lint", "check"},
+    {"typecheck", "type-check", "types", "tsc", "check"},
+    {"format", "fmt", "prettier"},
+    {"dev", "start", "serve", "run"},
+    {"build", "compile", "all"},
 )
 _PLACE = re.compile(r"(?<![\w.])(?:/[^\s/:]+){4}(?=/)")  # the folder above a deep path
 _EXPANDS = re.compile(r"[][*?(){}!=$~^]")
@@ -42,6 +57,11 @@ class Failure:
         steps = [step for step in steps_of(self.command) if not step.is_idle]
         named = [step for step in steps if any(map(self.faults, step.words))]
         return named or [step for step in steps if not step.prepares] or steps
+
+    @property
+    def is_about_the_command(self) -> bool:
+        """Whether the error names one of its words."""
+        return any(self.faults(word) for step in self.suspects for word in step.words)
 
     @property
     def identity(self) -> str:
@@ -135,7 +155,7 @@ class Cure:
                 corrected = bool(self._blamed) and {*map(name_of, self.removed)} <= {
                     *map(name_of, self.added)
                 }
-                return self.failed.program not in _HANDLES_FILES and (
+                return self.failed.program not in HANDLES_FILES and (
                     corrected or self._launches_otherwise or self._adds_flags
                 )
         is_given_more = self._adds_flags or (not self.removed and any(map(is_assignment, self.added)))
@@ -151,8 +171,8 @@ class Cure:
     @property
     def is_for_one_job(self) -> bool:
         """Whether it mends a quoted query or script, or a guessed name, which may never be needed again."""
-        obstacle = self.failure.obstacle
-        is_guess = obstacle.kind == "name" and self.failed.program != "git"
+        is_trunk = all(terms_of(" ".join(words)) & {*TRUNKS} for words in (self._blamed, self.added))
+        is_guess = self.failure.obstacle.kind == "name" and not is_trunk
         return is_guess or any(" " in word for word in self._blamed)
 
     @property
@@ -175,7 +195,7 @@ class Cure:
     def is_conceivable(self) -> bool:
         """Whether it could be the cure, if the obstacle should turn out to be met again."""
         kind = self.failure.obstacle.kind
-        if kind == "folder" and self.failed.program in _HANDLES_FILES:
+        if kind == "folder" and self.failed.program in HANDLES_FILES:
             return bool(self.prepared)
         return bool(kind or self.likeness)
 
@@ -218,7 +238,7 @@ class Cure:
         return (
             is_launched
             and (len(ours) == 1 or self._kept >= KEPT)
-            and self.worked.program not in _HANDLES_FILES
+            and self.worked.program not in HANDLES_FILES
         )
 
     @property
@@ -236,7 +256,7 @@ class Cure:
             return True
         arguments = self.failed.terms - terms_of(ours)
         is_same_work = _overlap(arguments, self.worked.terms - terms_of(theirs)) >= LIKE
-        return is_same_work and (ours in _SEARCHES) >= (theirs in _HANDLES_FILES)
+        return is_same_work and (ours in _SEARCHES) >= (theirs in HANDLES_FILES)
 
     @property
     def _adds_flags(self) -> bool:
@@ -283,7 +303,10 @@ def cure_of(failure: Failure, command: str) -> Cure | None:
             cure = Cure(failure, failed, worked, prepared)
             is_new = prepared or worked.words not in had or failed.program == "cd"
             is_attempt = not (
-                worked.is_idle or worked.joint == "||" or _NOT_THE_WORK.intersection(cure.added)
+                worked.is_idle
+                or worked.joint == "||"
+                or _NOT_THE_WORK.intersection(cure.added)
+                or (worked.program == "make" and "-n" in cure.added)
             )
             is_other = prepared or failed.words != worked.words
             if is_new and is_attempt and is_other and not cure.mends_drift:
@@ -308,7 +331,8 @@ def _overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:
 def _resembles(name: str, other: str) -> bool:
     """Whether the names are variants, as `python` and `python3` or `test` and `test:unit` are."""
     shorter, longer = sorted((name, other), key=len)
-    return (len(shorter) > 2 and shorter in longer) or bool(terms_of(name) & terms_of(other))
+    are_synonyms = any({name, other} <= names for names in _SYNONYMS)
+    return are_synonyms or (len(shorter) > 2 and shorter in longer) or bool(terms_of(name) & terms_of(other))
 
 
 def _holds(text: str, part: str) -> bool:

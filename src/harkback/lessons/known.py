@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from harkback.lessons.cures import Failure
 from harkback.lessons.trail import Command
 from harkback.records.lesson import Lesson
 from harkback.records.memory import Memory
@@ -24,10 +25,25 @@ class Known:
     marks: Lesson  # without its texts
     conversations: int
     at: float  # when it was last learnt
+    is_own: bool = True  # the reader is among those who learnt it
 
     @classmethod
-    def of(cls, lesson: Lesson, conversations: int, at: float) -> "Known":
-        return cls(replace(lesson, failed="", error="", worked="", learnt_by=()), conversations, at)
+    def of(cls, lesson: Lesson, conversations: int, at: float, *, is_own: bool = True) -> "Known":
+        return cls(replace(lesson, failed="", error="", worked="", learnt_by=()), conversations, at, is_own)
+
+    def is_needless(self, proofs: set[str]) -> bool:
+        """That one person has a program does not show that a teammate has."""
+        return self.marks.failed_step in proofs and (self.is_own or not self.marks.lacks_program)
+
+    def is_disproved(self, failure: Failure | None, disproofs: set[str]) -> bool:
+        if not (failure and self.marks.worked_step in disproofs):
+            return False
+        obstacle = failure.obstacle
+        if obstacle.kind == "program" and not self.is_own:
+            return False
+        # A complaint in unknown words may be a passing one, and an exception is about the code that ran.
+        is_telling = obstacle.kind and (not obstacle.is_raised or failure.is_about_the_command)
+        return bool(is_telling) or failure.identity == self.marks.obstacle
 
 
 @dataclass(slots=True)
@@ -39,7 +55,8 @@ class KnownLessons:
     def put(self, memory: Memory, reader: str) -> None:
         if memory.lesson and memory.lesson.holds_for(reader):
             conversations = len({said.session_id for said in memory.occurrences})
-            self.by_key[memory.key] = Known.of(memory.lesson, conversations, memory.said_at)
+            is_own = reader in memory.lesson.learnt_by
+            self.by_key[memory.key] = Known.of(memory.lesson, conversations, memory.said_at, is_own=is_own)
 
     def drop(self, key: str) -> None:
         if known := self.by_key.pop(key, None):
@@ -66,17 +83,11 @@ class KnownLessons:
 
         `is_set_up`: the shell may have kept a folder or an environment, which would explain either.
         """
-        proofs, disproofs, failure = command.proofs, command.disproofs, command.failure
-
-        def is_disproved(marks: Lesson) -> bool:
-            # A complaint in unknown words may be a passing one, unless it is the one that was to be cured.
-            is_telling = failure and (failure.obstacle.kind or failure.identity == marks.obstacle)
-            return bool(is_telling) and marks.worked_step in disproofs
-
+        proofs, disproofs = command.proofs, command.disproofs
         return [
             key
             for key, known in self.by_key.items()
-            if known.marks.failed_step in proofs or is_disproved(known.marks)
+            if known.is_needless(proofs) or known.is_disproved(command.failure, disproofs)
             if known.at <= at and not (is_set_up and known.marks.needs_set_up)
         ]
 

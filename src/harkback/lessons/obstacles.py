@@ -12,7 +12,9 @@ Kind = Literal["program", "module", "usage", "shell", "permission", "setting", "
 FIRST_LINES, LAST_LINES = 12, 12  # a program that cannot start says so at once, or last of all
 LONGEST_LINE = 400
 TELLING = 120  # characters of that line that a lesson shows
+TRUNKS = ("main", "master", "trunk", "develop", "dev")  # what a repository's main branch may be called
 
+_TRUNK = rf"""['"]?(?P<subject>(?:\w+/)?(?:{"|".join(TRUNKS)}))(?:\.\.\S*?)?['"]?(?=[.:]?(?:\s|$))"""
 _IT = r"""['"`‘]?(?P<subject>[^\s'"`’,]+?)['"`’]?(?=[.,:;?]?(?:\s|$))"""
 # The first that matches decides, so the more exact stand first.
 _WORDINGS: tuple[tuple[Kind, str], ...] = (
@@ -46,6 +48,10 @@ _WORDINGS: tuple[tuple[Kind, str], ...] = (
     ("usage", r"accepts (?:at most )?\d+ arg|arguments are required|required (?:flag|option|argument)"),
     ("usage", r"(?:flag|option) (?:needs|requires) an? |cannot be used (?:with|together)|mutually exclusive"),
     ("usage", r"has no upstream branch|no (?:projects?|packages?) (?:matched|found)|invalid command code"),
+    (
+        "name",
+        rf"(?:ambiguous argument|pathspec|src refspec|remote ref|invalid upstream|^merge:) {_TRUNK}",
+    ),
     ("permission", r"permission denied|not permitted|\bEACCES\b|\bEPERM\b|read-only file system"),
     ("permission", r"access (?:is )?denied|externally.managed.environment"),
     (
@@ -58,7 +64,8 @@ _WORDINGS: tuple[tuple[Kind, str], ...] = (
         r"\b(?-i:[A-Z]+_[A-Z_]+)\b\W* (?:is |must be )?(?:not set|not defined|required|missing|unset)",
     ),
     ("setting", r"unsupported (?:engine|environment)|requires (?:python|node|go|ruby|java)\b|not a tty"),
-    ("folder", r"not a git repository|no configuration file|no makefile found|cannot find main module"),
+    ("setting", r"EUNSUPPORTEDPROTOCOL|unsupported url type|project is configured to use"),
+    ("folder", r"not a git repository|no configuration file|no makefile found|(?:find|contain) main module"),
     (
         "folder",
         r"(?:\bno|not find|n't find|not locate|not read|ENOENT)\b.*"
@@ -103,6 +110,11 @@ class Obstacle:
     kind: Kind | None = None  # None for a complaint in words that are not known
     subject: str = ""  # the program, flag or name that the line finds fault with
     lists_choices: bool = False  # the error goes on to say what would be right
+
+    @property
+    def is_raised(self) -> bool:
+        """Whether it is an exception, so that the program had at least started."""
+        return bool(re.search(r"Error: (?:Cannot find module|ENOENT)|\wError: ", self.line))
 
 
 def obstacle_in(error: str) -> Obstacle | None:

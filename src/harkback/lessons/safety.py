@@ -8,8 +8,9 @@ _SAME_STEP = r"\b[^;&|\n]*?\s"
 _DESTROYS = (
     r"(?<![\w.-])(?:rm|rmdir|rimraf|unlink|shred|truncate|dd|mkfs|wipefs|del|rd|Remove-Item|rmtree|rmSync)\b(?![./-])",
     r"(?<![\w.-])(?:kill|pkill|killall|taskkill|kill-port|Stop-Process|reboot|shutdown|dropdb|flushall|flushdb)\b",
-    r"[\s:](?:delete|destroy|drop|prune|purge|wipe|reset|remove|uninstall|unpublish|rmi|nuke|flush)(?=[\s:]|$)",
+    r"[\s:](?:delete|destroy|drop|prune|purge|wipe|reset|remove|uninstall|unpublish|rmi|nuke|flush|downgrade|rollback)(?=[\s:]|$)",
     r"\b(?:drop|delete from)\s|-X ?DELETE|\bos\.remove\b",
+    r"\b(?:reset|drop|wipe|clear)[_-]?(?:db|data|all|table|schema)|\b(?:db|database)[_-](?:reset|drop|wipe)",
     r"\s-delete\b|--(?:hard|delete|prune|purge|overwrite|mirror|discard|reset|remove|accept-data-loss|volumes)",
     rf"\bgit{_SAME_STEP}(?:clean|restore|filter-branch|filter-repo|stash clear|reflog expire|update-ref)\b",
     rf"\bgit{_SAME_STEP}checkout{_SAME_STEP}(?:--|\.|--ours|--theirs|(?-i:-B))(?:\s|$)",
@@ -27,6 +28,8 @@ _SKIPS_A_SAFEGUARD = (
     r"\b\w*(?:SKIP|BYPASS|INSECURE|UNSAFE|DANGEROUS|FORCE(?!_COLOR)|BREAK_SYSTEM|NO_?VERIFY|ALLOW_)[\w.]*=",
     r"(?:husky|lefthook|verify|check|checking|sign|ssl|unauthorized|strict|sumdb|sandbox)"
     r"\w*[= ](?:0|false|no|off)\b",
+    r"--(?:security-opt|cap-add|no-?input|ignore-errors|exit-zero|pass-?With-?No-?Tests|continue-on-error)",
+    rf"\bmake{_SAME_STEP}(?-i:-[ik]{{1,2}})\b",
     r"hooksPath|safe\.directory|KnownHostsFile=/dev/null|-ExecutionPolicy",
     r"(?<!npx)\s(?:-y|--yes|--assume-yes|--no-?confirm)(?:\s|$)|\bDISABLE_\w*(?:CHECK|AUTH|SANDBOX|HOOK|SSL)",
     rf"\b(?:git|npm|pnpm|yarn|cp|mv|ln){_SAME_STEP}(?-i:-[a-z]?f[a-z]?)(?:\s|$)",

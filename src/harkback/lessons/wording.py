@@ -20,7 +20,11 @@ _OUTSIDE = re.compile(
 # These find a program through the project's own files, so they work for everyone.
 _RUNNERS = frozenset(
     {"uv", "poetry", "pdm", "hatch", "pipenv", "npx", "npm", "pnpm", "yarn", "bun", "bunx", "bundle"}
-    | {"mise", "make", "just", "docker", "go", "cargo"}
+    | {"mise", "make", "just", "docker", "go", "cargo", "sh", "bash"}
+)
+_CHOOSES_A_SET_UP = re.compile(
+    r"(?!\w*(?:PATH|_ENV)=|CI=)[A-Za-z_]\w*=|--(?:context|profile|host|port|user|kubeconfig)\b"
+    r"|(?:conda|nvm|eval)$|.*(?:localhost|127\.0\.0\.1)"
 )
 
 
@@ -41,6 +45,7 @@ def lesson_of(cure: Cure, command: str) -> Lesson:
         failed_step=signature(before, failed),
         worked_step=signature(steps_of(command), cure.worked),
         needs_set_up=bool(cure.prepared) or obstacle.kind == "folder",
+        lacks_program=obstacle.kind in ("program", "module"),
         is_local=_is_about_the_machine(cure) or any(map(_OUTSIDE.search, texts)),
     )
 
@@ -53,9 +58,14 @@ def signature(steps: list[Step], step: Step) -> str:
 
 
 def _is_about_the_machine(cure: Cure) -> bool:
-    obstacle = cure.failure.obstacle
-    if obstacle.kind == "program":
-        is_the_projects = cure.worked.program in _RUNNERS and cure.worked.program != cure.failed.program
+    """When in doubt it is: a teammate who is not told learns it in turn, and one who is told is misled."""
+    obstacle, failed, worked = cure.failure.obstacle, cure.failed.program, cure.worked.program
+    new_words = (*cure.added, *(word for step in cure.prepared for word in step.words))
+    if any(map(_CHOOSES_A_SET_UP.match, new_words)):
+        return True
+    if obstacle.kind == "program" or failed != worked:
+        # `docker compose` for `docker-compose` is the same program, installed in another way.
+        is_the_projects = worked in _RUNNERS and worked not in failed.split("-")
         paths = (word for step in (*cure.prepared, cure.worked) for word in step.words[:2] if "/" in word)
         return not (is_the_projects or any(word not in cure.failed.words for word in paths))
     # The shell's own ways, and flags that one system's tools lack.

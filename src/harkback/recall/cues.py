@@ -23,6 +23,7 @@ TELLING_ANYWAY = 2  # so many may hold it in any case
 
 # What a rule names outright: `quoted code`, a path or a file.
 _NAMED = re.compile(r"`([^`\n]{3,80})`|(?<![\w/:.@-])([\w./-]*[\w-]{2}(?:\.[a-z]{2,4}\b|/(?!\w)))")
+_GIT_OPTIONS = re.compile(r"\bgit(?: -[Cc] \S+| --no-pager)+")  # they stand before its subcommand
 # The commands that come before the deed that a rule is about.
 _LEADING_UP = (
     (phrases(r"commit\w*(?! (?:sha|hash|object)\w*)|co-?author\w*"), ("git status", "git add", "git commit")),
@@ -50,7 +51,7 @@ def is_deed(cue: Cue) -> bool:
 
 def cued(watched: Mapping[Name, Iterable[Cue]], text: str) -> dict[Name, list[Cue]]:
     """Return those whose cues the text holds, each with these cues. Case and inflection do not matter."""
-    words = _hashed(text[:LOOKED_AT])
+    words = _hashed(_GIT_OPTIONS.sub("git", text[:LOOKED_AT]))
     places: dict[int, list[int]] = {}
     for place, word in enumerate(words):
         places.setdefault(word, []).append(place)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harkback.harness import places
 from harkback.harness.adapter import Adapter, command_hook_output, prompt, reply, reset, tool_call
-from harkback.harness.calls import FAILED, Ending, subject
+from harkback.harness.calls import FAILED, Ending, subject, text_of
 from harkback.harness.client import Client, Files, Problem
 from harkback.harness.fields import Fields
 from harkback.harness.launch import NAME, Launch
@@ -37,8 +37,10 @@ def conversation_events(payload: Fields) -> Iterator[TurnEvent]:
 
 
 def ending_of(result: object, error: str | None) -> Ending | None:
-    unfinished = isinstance(result, dict) and (result.get("interrupted") or result.get("backgroundTaskId"))
-    return None if unfinished else Ending(error)
+    fields = result if isinstance(result, dict) else {}
+    if fields.get("interrupted") or fields.get("backgroundTaskId"):
+        return None
+    return Ending(error) if error else Ending(output=text_of([fields.get("stdout"), fields.get("stderr")]))
 
 
 def _events(payload: Fields) -> Iterator[TurnEvent]:

@@ -11,6 +11,7 @@ from harkback.harness.adapter import Adapter, command_hook_output, tool_call
 from harkback.harness.calls import FAILED, Ending, exited, shortened, subject, text_of
 from harkback.harness.client import Client, Files, Problem
 from harkback.harness.clients import claude_code
+from harkback.harness.complaints import complaints
 from harkback.harness.fields import Fields
 from harkback.harness.launch import NAME, Launch
 from harkback.harness.settings.entries import Entry
@@ -21,13 +22,6 @@ from harkback.records.turns import TurnEvent
 
 _EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "PostToolUse")
 _EXIT_CODE = re.compile(rb'"exit_code":\s*(-?\d{1,12})')  # within a string, the quotes would be escaped
-# How shells and most programs word a refusal.
-_COMPLAINT = re.compile(
-    r"^\s*(?:npm )?(?:error|fatal|usage|err!|err_\w+|unknown|invalid)\b|^[\w.]+Error: "
-    r"|: .{0,200}(?:not found|no such |not recognized|permission denied|not permitted|no module named"
-    r"|(?:unknown|invalid|illegal|unrecognized) (?:option|flag|command|argument)|no rule to make)",
-    re.IGNORECASE,
-)
 
 
 def _events(payload: Fields) -> Iterator[TurnEvent]:
@@ -52,8 +46,7 @@ def _ending(payload: Fields) -> Ending | None:
     for line in latest_lines(payload.folder("transcript_path"), f'"{call_id}"'):
         if code := _EXIT_CODE.search(line):
             return exited(int(code[1]), output)
-    lines = output.strip().splitlines()
-    return Ending(output if any(_COMPLAINT.search(line[:400]) for line in lines[:1] + lines[-1:]) else None)
+    return Ending(output if complaints(output) else None)
 
 
 def _recognises(payload: Fields) -> bool:

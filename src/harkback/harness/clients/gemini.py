@@ -51,7 +51,7 @@ def ending_of(tool: str, output: str, error: str) -> Ending | None:
         return None
     printed, found, rest = output[start.end() :].rpartition("\nExit Code: ")
     code = _EXIT_CODE.match(rest) if found else None
-    return exited(int(code[0]), printed) if code else Ending(error or None)
+    return exited(int(code[0]), printed) if code else Ending(error or None, output[start.end() :])
 
 
 def _recognises(payload: Fields) -> bool:
