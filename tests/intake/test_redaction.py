@@ -41,6 +41,7 @@ SECRETS = [
     ("TOKEN_GITHUB=§", RANDOM),
     ("API_TOKEN=§", RANDOM * 20),
     ("ENV DB_PASSWORD §", "swordfish"),
+    ("sync --target-token § --stats", "Zq9hunterK"),
     ('{"password": "§"}', "SuperSecret"),
     ('{"password":"§","user":"ana"}', 'a\\"b c1'),
     ('{"clientSecret": "§"}', RANDOM),
@@ -90,6 +91,7 @@ SECRETS = [
 ]
 
 ORDINARY = [
+    "serve --bos-token 128000",
     "Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8, on AWS.",
     "request 550e8400-e29b-41d4-a716-446655440000 failed",
     "41111111-1111-1111-8111-111111111111",

@@ -247,9 +247,12 @@ class _Mention:
     def _is_adjacent(self, value: _Value, gap: str) -> bool:
         if value.is_code or is_name(value.text) or value.text.startswith("-"):
             return False
+        is_flag_or_variable = gap.isspace() and _FLAG_OR_VARIABLE.search(self._before)
+        if self._kind is Kind.TOKEN and is_flag_or_variable and not value.text.isdigit():
+            return stands_out(value.text)
         if self._kind is not Kind.PASSWORD:
             return looks_random(value.text) and len(value.text) >= 16
-        if gap.isspace() and (value.quoted or _FLAG_OR_VARIABLE.search(self._before)):
+        if is_flag_or_variable or (gap.isspace() and value.quoted):
             return self._is_literal(value.text) and not is_ordinary_word(value.text)
         return stands_out(value.text)
 
