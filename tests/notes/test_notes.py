@@ -167,6 +167,14 @@ def test_in_an_event_loop():
         ("add a licence header in every project file", False),
         ("run the linter for each project in the monorepo", False),
         ("rename it everywhere", False),
+        ("never use tabs, here or in any other repo", True),
+        ("never use tabs in any repo, including this one", True),
+        ("never use tabs, not in any repo", True),
+        ("always sign commits, not just in this repo", True),
+        ("always run the linter first, but not in all my projects", False),
+        ("always use npm here, unlike in all my other projects", False),
+        ("don't bump the version in every repo, just this one", False),
+        ("In this repo never use pnpm, even though I use it in all my projects", False),
     ],
 )
 def test_saying_that_it_holds_in_every_project(text, expected):

@@ -20,6 +20,16 @@ _EVERYWHERE = re.compile(
     rf"|\bnot (?:just|only) (?:in |for )?this {_PLACE}\b",
     re.IGNORECASE,
 )
+_HERE = re.compile(rf"\b(?:here|this (?:{_PLACE}|one))\b", re.IGNORECASE)
+_HERE_TOO = re.compile(
+    r"\b(?:not just|not only|too|also|as well|includ\w+)\b"
+    rf"|{_HERE.pattern},? (?:and|or) (?:in|for|any|all)|\b(?:and|or) (?:in |for )?{_HERE.pattern}",
+    re.IGNORECASE,
+)
+# "Not in any repo" only stresses a ban.
+_EXCLUDING = re.compile(
+    rf"\b(?:not(?! \w+ any\b)|unlike|than|except|as opposed to) (?:{_EVERYWHERE.pattern})", re.IGNORECASE
+)
 _REFERRING = frozenset(
     terms("goes applies holds counts same true rule mean want remember way always ever just")
 )
@@ -27,8 +37,10 @@ _NEGATION = re.compile(r"\b(?:no|not|never|stop|avoid|without|omit|dont)\b|n['â€
 
 
 def says_everywhere(text: str) -> bool:
-    """Whether it speaks of all of someone's projects: "in any repo", but not "in every project file"."""
-    return bool(_EVERYWHERE.search(text))
+    """Whether it is for all of someone's projects: "in any repo", but not "here, unlike in all my repos"."""
+    if not _EVERYWHERE.search(text) or _EXCLUDING.search(text):
+        return False
+    return not _HERE.search(text) or bool(_HERE_TOO.search(text))
 
 
 def says_it_holds_everywhere(prompt: str, note: str) -> bool:
@@ -73,7 +85,7 @@ def _numbers(among: set[str]) -> bool:
 
 def _said_of_everywhere(prompt: str) -> Iterator[str]:
     """Each sentence that says so itself, or is followed by one that says no more than that."""
-    said = prose_sentences(prompt) if says_everywhere(prompt) else ()
+    said = prose_sentences(prompt) if _EVERYWHERE.search(prompt) else ()
     for before, sentence in pairwise(("", *said)):
         if says_everywhere(plain(sentence)):
             refers_back = _subject(sentence) <= _REFERRING and not sentence.endswith("?")
