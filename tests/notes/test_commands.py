@@ -1,14 +1,16 @@
 import json
+import os
 import time
 import tomllib
 
 import pytest
 
 from harkback.cli import note_taker
-from harkback.core import note_news, noting
+from harkback.core import editing, note_news, noting
 from harkback.errors import HarkbackError
 from harkback.records.memory import DAY
 from tests.notes.takers import CORRECTION, REPLY, RULE, talk
+from tests.support.running import files_holding
 from tests.transfer.histories import write_history
 
 
@@ -83,6 +85,32 @@ def test_the_agents_tool_proposes_and_the_user_is_told(cli, lexical):
     for text, replaces in (("Start work from main, in every repo.", []), ("x " * 200, []), (RULE, ["nokey"])):
         with pytest.raises(HarkbackError):
             noting.from_tool(project, text, "rule", [], replaces)
+
+
+@pytest.mark.parametrize("ended_by", ["assistant", "user", "time"])
+def test_the_agent_stores_nothing_while_a_turn_is_off_the_record(lexical, make_service, home, ended_by):
+    project = lexical.project
+    lexical.capture("off the record: I am leaving in May", "s1", role="user")
+    with pytest.raises(HarkbackError, match="off the record"):
+        noting.from_tool(project, "The user is leaving in May.", "fact", [], [])
+    with pytest.raises(HarkbackError, match="off the record"):
+        editing.save_from_tool(project, "The user is leaving in May.", 0.5)
+    assert files_holding(home, "leaving") == []
+    assert noting.from_tool(make_service(agent_id="other").project, RULE, "rule", [], [])
+
+    if ended_by == "time":
+        for path in (home / "turns").iterdir():
+            os.utime(path, (time.time() - DAY,) * 2)
+    else:
+        lexical.capture("Back to the invoice export.", "s1", role=ended_by)
+    assert noting.from_tool(project, RULE, "rule", [], [])
+
+
+def test_the_user_is_told_that_confirming_ends_a_personal_note_everywhere(cli, lexical):
+    rule = lexical.note("Use pnpm, never npm.", kind="rule", personal=True)
+    key = noting.from_tool(lexical.project, "This repo uses npm.", "rule", [], [rule])
+    assert f"[replaces {rule} (in all your projects) once confirmed]" in cli("notes").stdout
+    assert f"{rule} has ended in all your projects" in cli("confirm", key).stdout
 
 
 def test_taking_notes_on_request(cli, listed, make_service, chat, monkeypatch):

@@ -71,8 +71,15 @@ def apply_opt_out(project: Project, turn: Turn, *, made_id: bool = False) -> Tur
     if turn.role == "user":
         project.open_turns.begin(turn.session_id, turn.turn_id, muted=turn.mutes_reply, made_id=made_id)
     elif project.open_turns.is_muted(turn.session_id, turn.turn_id):
+        project.open_turns.end(turn.session_id)
         return replace(turn, passages=(), dropped="off_the_record", redactions=0)
     return turn
+
+
+def require_on_the_record(project: Project) -> None:
+    """For the agent's tools. A call does not say which conversation it comes from, so any counts."""
+    if project.open_turns.is_any_muted():
+        raise HarkbackError("nothing was stored: a turn that is off the record is under way in this project")
 
 
 def note_opt_out(project: Project, prompt: str, session_id: str | None, turn_id: str | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from harkback.budget import UNLIMITED
 from harkback.core import backlog, links
-from harkback.core.capture import prepare
+from harkback.core.capture import prepare, require_on_the_record
 from harkback.core.forgetting import bury_reworded, trim
 from harkback.core.pausing import require_listening
 from harkback.core.project import Project
@@ -38,6 +38,7 @@ def remember(project: Project, text: str, **details: Any) -> list[str]:
 
 
 def save_from_tool(project: Project, text: str, importance: float) -> list[str]:
+    require_on_the_record(project)
     return _store(project, text, "assistant", "tool", {"importance": importance})
 
 

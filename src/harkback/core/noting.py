@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from harkback.budget import UNLIMITED
 from harkback.core import backlog, editing, note_news, notes
+from harkback.core.capture import require_on_the_record
 from harkback.core.pausing import require_listening
 from harkback.core.project import Project
 from harkback.errors import HarkbackError
@@ -63,6 +64,7 @@ def from_user(
 def from_tool(project: Project, text: str, kind: Kind, cues: Sequence[str], replaces: Sequence[str]) -> str:
     """Store the agent's note, and have the user told of it. Raises what the agent should hear."""
     require_listening(project.config)
+    require_on_the_record(project)
     try:
         draft = Draft.of(text, kind, cues=cues, replaces=replaces)
     except ValueError as error:

@@ -52,7 +52,7 @@ class Project:
             lambda damage: FailureLog(config.log_path, scope, clock).failed("read", StoreError(damage)),
         )
         self.ledger = Ledger(store, config.agent_id, clock, self._personal_ledger)
-        self.open_turns = OpenTurns(config.home / "turns")
+        self.open_turns = OpenTurns(config.home / "turns", config.agent_id)
         self.thresholds = Thresholds()
         self.unadopted: Identity | None = config.identity  # until its former name's memories are moved here
         self._retriever: Retriever | None = None

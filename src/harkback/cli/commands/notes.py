@@ -39,8 +39,9 @@ def list_notes(
     elif markdown:
         say("\n\n".join(_sections(found)))
     elif found:
+        personal = _personal(found)
         for memory in found:
-            say(_line(memory, project.config.author))
+            say(_line(memory, project.config.author, personal))
     else:
         say("No notes yet. Add one with `harkback remember --kind KIND TEXT`, or turn on a note-taker.")
 
@@ -80,24 +81,33 @@ def confirm(
 
     key = key.strip().removeprefix("#")
     with open_project(agent_id) as project:
+        personal = _personal(notes.in_force(project))
         if not notes.confirm(project, key):
             raise HarkbackError(
                 f"there is no note with the key {key!r}", fix="`harkback notes` shows the keys."
             )
         note = project.ledger.memories([key])[key].note
+        ended = personal - _personal(notes.in_force(project))
     say(f"Confirmed {key}" + ", for all your projects" * bool(note and note.personal))
+    for old in sorted(ended):
+        say(f"{old} has ended in all your projects. `harkback reinstate {old}` undoes that.")
 
 
-def _line(memory: Memory, reader: str) -> str:
+def _personal(found: list[Memory]) -> set[str]:
+    return {memory.key for memory in found if memory.note and memory.note.personal}
+
+
+def _line(memory: Memory, reader: str, personal: set[str]) -> str:
     note = memory.note
     assert note
+    replaced = (key + " (in all your projects)" * (key in personal) for key in note.would_replace)
     marks = {
         "unconfirmed": not note.confirmed,
         memory.author: note.confirmed and memory.author != reader,
         "unused until confirmed": is_held_back(memory),
         "personal": note.personal,
         "personal once confirmed": note.would_be_personal,
-        f"replaces {', '.join(note.would_replace)} once confirmed": note.would_replace,
+        f"replaces {', '.join(replaced)} once confirmed": note.would_replace,
     }
     shown = "".join(f"[{name}] " for name, applies in marks.items() if applies)
     return f"{memory.key}  {day(memory.said_at)}  {note.kind:8}  {shown}{memory.content}"
