@@ -112,6 +112,18 @@ def test_off_the_record_drops_the_prompt_and_its_reply_and_no_more(door, home):
     assert [count for name, count in status["counters"].items() if "off_the_record" in name] == [2]
 
 
+def test_a_subagents_report_does_not_end_off_the_record(lexical, home):
+    report = "<task-notification>The agent has finished.</task-notification>"
+    run_hook(prompt("Off the record: have a subagent see what my resignation means for billing."))
+    run_hook(stop("Started one."))
+    run_hook(prompt(report, turn="t2"))
+    run_hook(stop("Your resignation leaves billing without an owner.", turn="t2"))
+    run_hook(prompt("Which port does billing use?", turn="t3"))
+    run_hook(stop("Billing listens on port 8443.", turn="t3"))
+    assert files_holding(home, "resignation") == []
+    assert lexical.search("listens on port")
+
+
 def test_a_reply_stays_off_the_record_without_turn_ids(lexical):
     assert lexical.capture("Don't remember this: the canary team is being let go.", "s1", role="user") == []
     assert lexical.capture("The quartz bucket is ready.", "another session")

@@ -11,7 +11,7 @@ from harkback.core.lineage import forgotten_by_kin
 from harkback.core.project import Project
 from harkback.errors import HarkbackError
 from harkback.intake.redaction import redact
-from harkback.intake.screening import screen
+from harkback.intake.screening import Screened, screen
 from harkback.intake.splitting import split
 from harkback.intake.voices import spans_by_passage
 from harkback.learning.repetition import first_said, is_news, said_again
@@ -69,7 +69,8 @@ def prepare(
 def apply_opt_out(project: Project, turn: Turn, *, made_id: bool = False) -> Turn:
     """A prompt that is off the record takes its reply with it."""
     if turn.role == "user":
-        project.open_turns.begin(turn.session_id, turn.turn_id, muted=turn.mutes_reply, made_id=made_id)
+        muted = _mutes(project, turn.session_id, turn)
+        project.open_turns.begin(turn.session_id, turn.turn_id, muted=muted, made_id=made_id)
     elif project.open_turns.is_muted(turn.session_id, turn.turn_id):
         project.open_turns.end(turn.session_id)
         return replace(turn, passages=(), dropped="off_the_record", redactions=0)
@@ -84,8 +85,13 @@ def require_on_the_record(project: Project) -> None:
 
 def note_opt_out(project: Project, prompt: str, session_id: str | None, turn_id: str | None) -> None:
     """Keep a reply off the record if its prompt is, also where the caller never captures the prompt."""
-    muted = screen(prompt, role="user", secrets=project.config.secrets).mutes_reply
+    muted = _mutes(project, session_id, screen(prompt, role="user", secrets=project.config.secrets))
     project.open_turns.begin(session_id, turn_id, muted=muted)
+
+
+def _mutes(project: Project, session_id: str | None, prompt: Turn | Screened) -> bool:
+    """A prompt with no words of the user's, such as a subagent's report, continues the one before."""
+    return prompt.mutes_reply or (prompt.dropped == "blank" and project.open_turns.is_muted(session_id, None))
 
 
 def store_turns(project: Project, turns: Sequence[Turn]) -> list[Stored]:
