@@ -15,7 +15,8 @@ _PLACE = r"(?:repo|repository|repositories|project|codebase|code base)"
 _EVERYWHERE = re.compile(
     rf"\b(?:in|for|across|on|to) (?:(?:any|every)(?: other)? {_PLACE}"
     rf"|(?:all|any|every one)(?: of)?(?: my| our)?(?: other)? {_PLACE}s?)\b"
-    r"(?![-/]| (?:in|of|under|inside|within|that|which|with|where|files?|folders?|pages?)\b)"
+    r"(?![-/]| (?:in|of|under|inside|within|that|which|with|where|files?|folders?|pages?"
+    r"|class\w*|methods?|layers?|until)\b)"
     rf"|\b(?:whatever|whichever|no matter|regardless of)(?: the| what| which)? {_PLACE}\b"
     rf"|\bnot (?:just|only) (?:in |for )?this {_PLACE}\b",
     re.IGNORECASE,
@@ -30,6 +31,12 @@ _HERE_TOO = re.compile(
 _EXCLUDING = re.compile(
     rf"\b(?:not(?! \w+ any\b)|unlike|than|except|as opposed to) (?:{_EVERYWHERE.pattern})", re.IGNORECASE
 )
+# It says what the product must do, or where the agent must keep out.
+_OF_SOMETHING_ELSE = re.compile(
+    r"(?:\b(?:works?|runs?)|(?<!\byou)(?<!\bwe) (?:must|should)\b[^,]*) (?:in|for|across|on) (?:any|every)\b"
+    r"|\b(?:chang|touch|edit|modif)\w* (?:anything|files|code) in any other\b",
+    re.IGNORECASE,
+)
 _REFERRING = frozenset(
     terms("goes applies holds counts same true rule mean want remember way always ever just")
 )
@@ -38,7 +45,7 @@ _NEGATION = re.compile(r"\b(?:no|not|never|stop|avoid|without|omit|dont)\b|n['â€
 
 def says_everywhere(text: str) -> bool:
     """Whether it is for all of someone's projects: "in any repo", but not "here, unlike in all my repos"."""
-    if not _EVERYWHERE.search(text) or _EXCLUDING.search(text):
+    if not _EVERYWHERE.search(text) or _EXCLUDING.search(text) or _OF_SOMETHING_ELSE.search(text):
         return False
     return not _HERE.search(text) or bool(_HERE_TOO.search(text))
 
