@@ -98,6 +98,9 @@ def lessons(failed, error, *then):
         ("docker ps", "permission denied at the daemon's socket", "docker --context rootless ps", True),
         ("python3 a.py", "ModuleNotFoundError: No module named 'yaml'", "conda run -n ml python3 a.py", True),
         ("make seed", "Error: API_URL is not set", "export API_URL=http://a.example && make seed", True),
+        ("npm run gen:docs", 'Missing script: "gen:docs"', "npm run build:docs", False),
+        ("flake8 src", "flake8: command not found", "ruff check src", True),
+        ("mysql shop", "Access denied for user 'root'@'localhost'", "mysql -u dev shop", True),
         ("gh pr merge 4 --squash", "Squash merges are not allowed here", "gh pr merge 4 --rebase", False),
     ],
 )
@@ -165,6 +168,26 @@ def test_another_program_for_the_same_work_is_about_one_machine(failed, error, w
     assert [each.lesson.is_local for each in taught(failed, error, worked)] == [True]
 
 
+@pytest.mark.parametrize(
+    ("failed", "error", "then"),
+    [
+        ("npm run db:migrate", 'Missing script: "db:migrate"', "npm run db:seed"),
+        ("npm run test:e2e", 'Missing script: "test:e2e"', "npm run test:unit"),
+        ("npm run seed:dev", 'Missing script: "seed:dev"', "npm run deploy:dev"),
+        ("npm run deploy", 'Missing script: "deploy"', "npm run deploy:prod"),
+        ("shellcheck deploy.sh", "shellcheck: command not found", "bash deploy.sh"),
+        ("eslint src/a.js", "eslint: command not found", "node src/a.js"),
+        ("psql -c 'select 1'", "psql: command not found", "ID=7 && echo $ID"),
+        ("mypy src", "mypy: command not found", "pytest src"),
+        ("node --version", "node: command not found", "python3 --version"),
+        ("alembic upgrade head --dry-run", "unrecognized arguments: --dry-run", "alembic upgrade head"),
+        ("kubectl get pods --context qa", 'context "qa" does not exist', "kubectl get pods --context prod"),
+    ],
+)
+def test_other_work_or_higher_stakes_are_not_even_a_slip(failed, error, then):
+    assert taught(failed, error, then) == []
+
+
 def test_a_failure_that_an_installation_cured_teaches_nothing_later():
     assert taught("python app.py", NO_PYTHON, "python app.py", "python3 app.py") == []
 
@@ -205,6 +228,7 @@ gh pr merge --admin | chromium --no-sandbox | docker run --privileged a | SKIP_E
 mvn -DskipTests install | cargo publish --allow-dirty | pip install --trusted-host a b | docker rm -f db
 apt-get install -y a | alembic downgrade base | rails db:rollback | python3 manage.py reset_db | make -i test
 docker run --cap-add=ALL a | docker run --security-opt seccomp=unconfined a | jest --passWithNoTests
+./gradlew build -x test
 """
 
 

@@ -18,7 +18,8 @@ from harkback.lessons.commands import (
     steps_of,
     terms_of,
 )
-from harkback.lessons.obstacles import TRUNKS, Obstacle
+from harkback.lessons.names import TRUNKS, may_stand_in, resemble
+from harkback.lessons.obstacles import Obstacle
 from harkback.records.memory import digest
 
 KEPT = 0.6  # the share of a step's blameless terms that a rewording keeps
@@ -30,16 +31,6 @@ _SEARCHES = frozenset({"rg", "ag", "ack", "fd", "bat", "tree"})  # whose stand-i
 _NOT_THE_WORK = frozenset(
     {"--help", "-h", "help", "--version", "--dry-run", ".schema", "which", "type", "whereis", "man"}
     | {"-v", "-vv", "--verbose", "--debug", "install", "add", "show", "info", "search"}
-)
-# Projects differ in which of these they call a thing.
-_SYNONYMS = (
-    {*TRUNKS},
-    {"test", "check", "spec", "verify"},
-    {"lint", "check"},
-    {"typecheck", "type-check", "types", "tsc", "check"},
-    {"format", "fmt", "prettier"},
-    {"dev", "start", "serve", "run"},
-    {"build", "compile", "all"},
 )
 _PLACE = re.compile(r"(?<![\w.])(?:/[^\s/:]+){4}(?=/)")  # the folder above a deep path
 _EXPANDS = re.compile(r"[][*?(){}!=$~^]")
@@ -129,6 +120,20 @@ class Cure:
         return digest(self.worked.program, *sorted(means | {step.program for step in self.prepared}))
 
     @property
+    def is_attempt(self) -> bool:
+        """Whether it sets out to do the same work."""
+        failed, worked = self.failed, self.worked
+        if worked.is_idle or worked.joint == "||" or _NOT_THE_WORK.intersection(self.added):
+            return False
+        if worked.program == "make" and "-n" in self.added:  # a dry run
+            return False
+        if failed.program in " ".join(worked.call):
+            return True
+        only_asks = bool(_NOT_THE_WORK.intersection(failed.call[1:2])) and len(failed.call) == 2
+        is_variant = resemble(failed.program, worked.program)
+        return is_variant or (not only_asks and may_stand_in(failed.program, " ".join(worked.call[:3])))
+
+    @property
     def is_plain(self) -> bool:
         """Whether the difference is of the sort that the error asks for. Any other may be a one-off slip."""
         match self.failure.obstacle.kind:
@@ -197,11 +202,17 @@ class Cure:
         kind = self.failure.obstacle.kind
         if kind == "folder" and self.failed.program in HANDLES_FILES:
             return bool(self.prepared)
-        return bool(kind or self.likeness)
+        return bool(kind or self.likeness) and not self._runs_another_script
 
     @property
     def _blamed(self) -> list[str]:
         return list(filter(self.failure.faults, self.removed))
+
+    @property
+    def _runs_another_script(self) -> bool:
+        ours, theirs = self.failed.task, self.worked.task
+        is_same_runner = len(ours) > 1 and ours[:-1] == theirs[:-1]
+        return is_same_runner and ours[-1] in self._blamed and not resemble(ours[-1], theirs[-1])
 
     @property
     def _kept(self) -> float:
@@ -252,7 +263,7 @@ class Cure:
         ours, theirs = self.failed.program, self.worked.program
         if ours == theirs or not self.failure.faults(ours):
             return False
-        if _resembles(ours, theirs):
+        if resemble(ours, theirs):
             return True
         arguments = self.failed.terms - terms_of(ours)
         is_same_work = _overlap(arguments, self.worked.terms - terms_of(theirs)) >= LIKE
@@ -275,7 +286,7 @@ class Cure:
             return is_about_it and self.failed.task == self.worked.task and set(self.added) <= {"--"}
         for word in self.removed:
             is_task = word in self.failed.task or (word in self._blamed and is_name(word))
-            if is_task and not (word in self._blamed and any(_resembles(word, new) for new in self.added)):
+            if is_task and not (word in self._blamed and any(resemble(word, new) for new in self.added)):
                 return False
             if word in self._blamed and " " in word and _share(terms_of(word), self.worked.terms) < CLOSE:
                 return False  # a quoted query or script, written anew
@@ -302,14 +313,8 @@ def cure_of(failure: Failure, command: str) -> Cure | None:
             prepared = tuple(step for step in after[:place] if step.prepares and step.words not in had)
             cure = Cure(failure, failed, worked, prepared)
             is_new = prepared or worked.words not in had or failed.program == "cd"
-            is_attempt = not (
-                worked.is_idle
-                or worked.joint == "||"
-                or _NOT_THE_WORK.intersection(cure.added)
-                or (worked.program == "make" and "-n" in cure.added)
-            )
             is_other = prepared or failed.words != worked.words
-            if is_new and is_attempt and is_other and not cure.mends_drift:
+            if is_new and cure.is_attempt and is_other and not cure.mends_drift:
                 cures.append(cure)
     if plain := [cure for cure in cures if cure.is_plain]:
         cures = plain
@@ -326,13 +331,6 @@ def _share(ours: frozenset[str], theirs: frozenset[str]) -> float:
 
 def _overlap(ours: frozenset[str], theirs: frozenset[str]) -> float:
     return len(ours & theirs) / max(len(ours | theirs), 1)
-
-
-def _resembles(name: str, other: str) -> bool:
-    """Whether the names are variants, as `python` and `python3` or `test` and `test:unit` are."""
-    shorter, longer = sorted((name, other), key=len)
-    are_synonyms = any({name, other} <= names for names in _SYNONYMS)
-    return are_synonyms or (len(shorter) > 2 and shorter in longer) or bool(terms_of(name) & terms_of(other))
 
 
 def _holds(text: str, part: str) -> bool:

@@ -7,12 +7,13 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from harkback.lessons.names import TRUNKS
+
 Kind = Literal["program", "module", "usage", "shell", "permission", "setting", "folder", "name"]
 
 FIRST_LINES, LAST_LINES = 12, 12  # a program that cannot start says so at once, or last of all
 LONGEST_LINE = 400
 TELLING = 120  # characters of that line that a lesson shows
-TRUNKS = ("main", "master", "trunk", "develop", "dev")  # what a repository's main branch may be called
 
 _TRUNK = rf"""['"]?(?P<subject>(?:\w+/)?(?:{"|".join(TRUNKS)}))(?:\.\.\S*?)?['"]?(?=[.:]?(?:\s|$))"""
 _IT = r"""['"`‘]?(?P<subject>[^\s'"`’,]+?)['"`’]?(?=[.,:;?]?(?:\s|$))"""

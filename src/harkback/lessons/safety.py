@@ -30,6 +30,7 @@ _SKIPS_A_SAFEGUARD = (
     r"\w*[= ](?:0|false|no|off)\b",
     r"--(?:security-opt|cap-add|no-?input|ignore-errors|exit-zero|pass-?With-?No-?Tests|continue-on-error)",
     rf"\bmake{_SAME_STEP}(?-i:-[ik]{{1,2}})\b",
+    r"\s(?:-x|--exclude-task) (?:test|check|lint)",
     r"hooksPath|safe\.directory|KnownHostsFile=/dev/null|-ExecutionPolicy",
     r"(?<!npx)\s(?:-y|--yes|--assume-yes|--no-?confirm)(?:\s|$)|\bDISABLE_\w*(?:CHECK|AUTH|SANDBOX|HOOK|SSL)",
     rf"\b(?:git|npm|pnpm|yarn|cp|mv|ln){_SAME_STEP}(?-i:-[a-z]?f[a-z]?)(?:\s|$)",
@@ -37,7 +38,15 @@ _SKIPS_A_SAFEGUARD = (
     r"\|\s*(?:ba|z)?sh\b|\|\s*iex\b|\byes\s*\||(?:sh|eval|source)\b.{0,6}[<$]\((?:curl|wget)",
 )
 _UNSAFE = re.compile("|".join((*_DESTROYS, *_SKIPS_A_SAFEGUARD)), re.IGNORECASE)
+_REHEARSAL = re.compile(r"\s--?(?:dry-?run|simulate|pretend|what-?if|noop|preview|check|sql|draft)\b", re.I)
+_PRODUCTION = re.compile(r"(?<![a-z])prod(?:uction)?(?![a-z])", re.IGNORECASE)
 _MESSAGE = re.compile(r"""\s(?:-m|--message|--title|--body)[ =](?:"[^"$`]*"|'[^']*')""")
+
+
+def raises_the_stakes(failed: str, worked: str) -> bool:
+    """Whether a rehearsal has become the real thing, or the work has moved to production."""
+    stops_rehearsing = _REHEARSAL.search(failed) and not _REHEARSAL.search(worked)
+    return bool(stops_rehearsing or (_PRODUCTION.search(worked) and not _PRODUCTION.search(failed)))
 
 
 def is_unsafe(command: str) -> bool:

@@ -8,7 +8,7 @@ from harkback.intake.screening import screen
 from harkback.lessons.commands import PROJECT, Step, steps_of, without_documents
 from harkback.lessons.cures import Failure, cure_of
 from harkback.lessons.obstacles import obstacle_in
-from harkback.lessons.safety import is_unsafe
+from harkback.lessons.safety import is_unsafe, raises_the_stakes
 from harkback.lessons.wording import lesson_of, signature
 from harkback.records.lesson import Lesson
 from harkback.text.frame import inert
@@ -105,7 +105,9 @@ class Trail:
             self.failures = [open_ for open_ in self.failures if open_.failure.identity != identity]
         is_slip = cure.is_doubtful or cure.is_evident or cure.is_for_one_job or not cure.is_plain
         only_omits = not (cure.added or cure.prepared)
-        return None if is_unsafe(command) else Learnt(lesson_of(cure, command), is_slip, only_omits)
+        if is_unsafe(command) or raises_the_stakes(" ".join(cure.failed.words), " ".join(cure.worked.words)):
+            return None
+        return Learnt(lesson_of(cure, command), is_slip, only_omits)
 
     def _close_those_rerun_by(self, command: str) -> None:
         """The failed step has run again, and failed on its result. What follows mends that result."""

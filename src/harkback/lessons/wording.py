@@ -22,9 +22,10 @@ _RUNNERS = frozenset(
     {"uv", "poetry", "pdm", "hatch", "pipenv", "npx", "npm", "pnpm", "yarn", "bun", "bunx", "bundle"}
     | {"mise", "make", "just", "docker", "go", "cargo", "sh", "bash"}
 )
+_OF_ONE_SYSTEM = re.compile(r" option -- |invalid command code|localhost|\bsocket\b")  # its tools or servers
 _CHOOSES_A_SET_UP = re.compile(
     r"(?!\w*(?:PATH|_ENV)=|CI=)[A-Za-z_]\w*=|--(?:context|profile|host|port|user|kubeconfig)\b"
-    r"|(?:conda|nvm|eval)$|.*(?:localhost|127\.0\.0\.1)"
+    r"|(?:conda|nvm|eval|-[uU])$|.*(?:localhost|127\.0\.0\.1)"
 )
 
 
@@ -68,8 +69,7 @@ def _is_about_the_machine(cure: Cure) -> bool:
         is_the_projects = worked in _RUNNERS and worked not in failed.split("-")
         paths = (word for step in (*cure.prepared, cure.worked) for word in step.words[:2] if "/" in word)
         return not (is_the_projects or any(word not in cure.failed.words for word in paths))
-    # The shell's own ways, and flags that one system's tools lack.
-    return obstacle.kind == "shell" or " option -- " in obstacle.line
+    return obstacle.kind == "shell" or bool(_OF_ONE_SYSTEM.search(obstacle.line))
 
 
 def _failed(cure: Cure) -> str:

@@ -11,7 +11,7 @@ from harkback.harness.adapter import Adapter, command_hook_output, tool_call
 from harkback.harness.calls import FAILED, Ending, exited, shortened, subject, text_of
 from harkback.harness.client import Client, Files, Problem
 from harkback.harness.clients import claude_code
-from harkback.harness.complaints import complaints
+from harkback.harness.complaints import has_failed
 from harkback.harness.fields import Fields
 from harkback.harness.launch import NAME, Launch
 from harkback.harness.settings.entries import Entry
@@ -32,10 +32,10 @@ def _events(payload: Fields) -> Iterator[TurnEvent]:
     session_id, agent = payload.identifier("session_id"), payload.identifier("agent_id")
     turn_id = None if agent else payload.identifier("turn_id")
     tool, command = payload.text("tool_name"), subject(payload.values.get("tool_input"))
-    yield from tool_call(session_id, tool, command, _ending(payload), turn_id=turn_id, agent=agent)
+    yield from tool_call(session_id, tool, command, _ending(payload, command), turn_id=turn_id, agent=agent)
 
 
-def _ending(payload: Fields) -> Ending | None:
+def _ending(payload: Fields, command: str) -> Ending | None:
     """Codex gives a hook no exit code. Its transcript has it; without one, the output has to tell."""
     response = payload.values.get("tool_response")
     if isinstance(response, dict) and response.get("isError"):
@@ -46,7 +46,7 @@ def _ending(payload: Fields) -> Ending | None:
     for line in latest_lines(payload.folder("transcript_path"), f'"{call_id}"'):
         if code := _EXIT_CODE.search(line):
             return exited(int(code[1]), output)
-    return Ending(output if complaints(output) else None)
+    return Ending(output if has_failed(command, output) else None)
 
 
 def _recognises(payload: Fields) -> bool:
