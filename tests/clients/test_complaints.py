@@ -22,6 +22,7 @@ DENIED = "error: open a.db: permission denied"
         ("docker compose logs api | tail", DENIED, False),
         ("journalctl -u api | tail", DENIED, False),
         ("make test 2>&1 | tail", "12 passed", False),
+        ("tool --help | head", "Usage: tool [--skip-missing]", False),
         ("make test", DENIED, False),
         ("cd api && make test", DENIED, False),
         ("make test || true", DENIED, False),

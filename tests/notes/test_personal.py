@@ -49,6 +49,7 @@ def test_a_rule_for_any_repo_reaches_the_next_one_with_no_note_taker(tmp_path):
         ("Never add co-author lines.", False),
         ("bump lodash in all my repos", False),
         ("You should never add co-author lines in any repo.", True),
+        ("Never add co-author lines when you work in any repo.", True),
         ("Never use raw SQL in any repository class.", False),
         ("The CLI must work in any repo, so never assume a main branch.", False),
         ("Make sure the script always works in any repo.", False),

@@ -7,7 +7,7 @@ from harkback.lessons.commands import HANDLES_FILES, Step, steps_of, without_doc
 LONGEST_LINE = 400  # characters that are read
 EDGE = 2  # lines that are read from each end
 
-_LOGS = frozenset({"log", "logs", "--log", "--log-failed", "journalctl", "dmesg"})
+_ONLY_SHOWS = frozenset({"log", "logs", "--log", "--log-failed", "journalctl", "dmesg", "help", "--help"})
 
 # How shells and most programs word a refusal.
 _COMPLAINT = re.compile(
@@ -43,7 +43,7 @@ def _complaints(output: str) -> list[str]:
 
 def _is_about(lines: list[str], steps: list[Step]) -> bool:
     working = [step for step in steps if not (step.is_idle or step.prepares)]
-    if any(step.program not in HANDLES_FILES and _LOGS.isdisjoint(step.call) for step in working):
+    if any(step.program not in HANDLES_FILES and _ONLY_SHOWS.isdisjoint(step.call) for step in working):
         return bool(lines)
     # A file or a log may only be showing an old error, so the line must be about the program itself.
     names = {step.program for step in steps}

@@ -33,7 +33,8 @@ _EXCLUDING = re.compile(
 )
 # It says what the product must do, or where the agent must keep out.
 _OF_SOMETHING_ELSE = re.compile(
-    r"(?:\b(?:works?|runs?)|(?<!\byou)(?<!\bwe) (?:must|should)\b[^,]*) (?:in|for|across|on) (?:any|every)\b"
+    r"(?<!\byou)(?<!\bwe)(?<!\bi) (?:works?|runs?|(?:must|should)\b[^,]*)"
+    r" (?:in|for|across|on) (?:any|every)\b"
     r"|\b(?:chang|touch|edit|modif)\w* (?:anything|files|code) in any other\b",
     re.IGNORECASE,
 )
