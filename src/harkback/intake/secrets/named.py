@@ -248,8 +248,9 @@ class _Mention:
         if value.is_code or is_name(value.text) or value.text.startswith("-"):
             return False
         is_flag_or_variable = gap.isspace() and _FLAG_OR_VARIABLE.search(self._before)
-        if self._kind is Kind.TOKEN and is_flag_or_variable and not value.text.isdigit():
-            return stands_out(value.text)
+        is_given_as_token = self._kind is Kind.TOKEN and is_flag_or_variable and not value.text.isdigit()
+        if is_given_as_token and stands_out(value.text):
+            return True
         if self._kind is not Kind.PASSWORD:
             return looks_random(value.text) and len(value.text) >= 16
         if is_flag_or_variable or (gap.isspace() and value.quoted):
