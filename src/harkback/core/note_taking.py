@@ -162,9 +162,7 @@ def _keep(project: Project, lines: list[answer.Line]) -> list[str]:
         by_user = line.said.role == "user"
         # Imported history may be older than the note that it seems to end.
         old = line.ends if line.ends and line.ends.said_at <= line.said.at else None
-        texts = (old and old.content, line.draft and line.draft.text)
-        is_exception = by_user and any(rests_on_leave(text, line.said.own_words) for text in texts if text)
-        may_end = old and not is_exception and notes.may_end(project, old, by_user=by_user)
+        may_end = old and not _is_exception(line, old) and notes.may_end(project, old, by_user=by_user)
         if line.draft is None:
             if old and may_end:
                 forgetting.forget(project, old.key, notes.ENDED)
@@ -177,6 +175,12 @@ def _keep(project: Project, lines: list[answer.Line]) -> list[str]:
     added = [key for key in dict.fromkeys(written) if key not in before]
     note_news.announce(project, added)
     return added
+
+
+def _is_exception(line: answer.Line, old: Memory) -> bool:
+    """Whether the user only gave leave for one job, going by the old note's words or the new one's."""
+    texts = [old.content, line.draft.text] if line.draft else [old.content]
+    return line.said.role == "user" and any(rests_on_leave(text, line.said.own_words) for text in texts)
 
 
 def _mark_as_read(project: Project, turns: tuple[Said, ...]) -> None:

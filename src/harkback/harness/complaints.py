@@ -3,8 +3,8 @@
 import re
 
 from harkback.lessons.commands import HANDLES_FILES, Step, steps_of, without_documents
+from harkback.lessons.obstacles import LONGEST_LINE
 
-LONGEST_LINE = 400  # characters that are read
 EDGE = 2  # lines that are read from each end
 
 _ONLY_SHOWS = frozenset({"log", "logs", "--log", "--log-failed", "journalctl", "dmesg", "help", "--help"})

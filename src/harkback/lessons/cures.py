@@ -46,13 +46,8 @@ class Failure:
     def suspects(self) -> list[Step]:
         """The steps that the error may be about, the likeliest first."""
         steps = [step for step in steps_of(self.command) if not step.is_idle]
-        named = [step for step in steps if any(map(self.faults, step.words))]
+        named = [step for step in steps if self.names(step)]
         return named or [step for step in steps if not step.prepares] or steps
-
-    @property
-    def is_about_the_command(self) -> bool:
-        """Whether the error names one of its words."""
-        return any(self.faults(word) for step in self.suspects for word in step.words)
 
     @property
     def identity(self) -> str:
@@ -72,6 +67,10 @@ class Failure:
         if kind == "permission" and (place := _PLACE.search(self.obstacle.line)):
             return digest(kind, program, place[0])
         return digest(kind, program * (kind != "folder"), _VARIABLE.sub("#", self.obstacle.line))
+
+    def names(self, step: Step) -> bool:
+        """Whether the error names any word of this step."""
+        return any(map(self.faults, step.words))
 
     def faults(self, word: str) -> bool:
         """Whether the error names this word of the command."""
@@ -184,7 +183,7 @@ class Cure:
     def mends_drift(self) -> bool:
         """Whether it only goes back to the project's root. The next shell starts there anyway."""
         obstacle = self.failure.obstacle
-        is_kept = obstacle.kind == "usage" and any(map(self.failure.faults, self.worked.words))
+        is_kept = obstacle.kind == "usage" and self.failure.names(self.worked)
         is_lost = is_kept or (obstacle.kind == "folder" and self.failed.program != "cd")
         return is_lost and bool(self.prepared) and not self._is_set_up
 
@@ -222,7 +221,7 @@ class Cure:
 
     @property
     def _loses_subject(self) -> bool:
-        return bool(self._blamed) and not any(map(self.failure.faults, self.worked.words))
+        return bool(self._blamed) and not self.failure.names(self.worked)
 
     @property
     def _is_set_up(self) -> bool:
@@ -280,9 +279,7 @@ class Cure:
         if self.failed.program != self.worked.program:
             return False
         if not self._blamed:  # it may be about the order or the number of the arguments
-            is_about_it = not self.failure.obstacle.subject or any(
-                map(self.failure.faults, self.failed.words)
-            )
+            is_about_it = not self.failure.obstacle.subject or self.failure.names(self.failed)
             return is_about_it and self.failed.task == self.worked.task and set(self.added) <= {"--"}
         for word in self.removed:
             is_task = word in self.failed.task or (word in self._blamed and is_name(word))

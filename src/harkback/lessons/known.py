@@ -42,7 +42,7 @@ class Known:
         if obstacle.kind == "program" and not self.is_own:
             return False
         # A complaint in unknown words may be a passing one, and an exception is about the code that ran.
-        is_telling = obstacle.kind and (not obstacle.is_raised or failure.is_about_the_command)
+        is_telling = obstacle.kind and (not obstacle.is_raised or any(map(failure.names, failure.suspects)))
         return bool(is_telling) or failure.identity == self.marks.obstacle
 
 
